@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 # Without these, as after a plain `go install`, the kernels' plain twins run.
 PLAIN := GOTOOLCHAIN=auto GOEXPERIMENT=
 KERNEL_PACKAGES = $(sort ./core $(addprefix ./,$(dir $(shell grep -rl --include='*.go' --exclude-dir=node_modules goexperiment.simd *))))
-WASM_PACKAGES := ./core/... ./protocol/... ./server/... ./internal/kernel/... ./internal/jsbridge/... ./internal/primitive/... ./wasm/...
+WASM_PACKAGES := ./core ./protocol ./server ./server/sqlstore ./internal/... ./wasm/...
 LINT_VERSION := v2.15.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
@@ -36,7 +36,7 @@ web/node_modules/.package-lock.json: web/package-lock.json
 
 dist: web
 	rm -rf dist
-	go run ./internal/release -o dist $(PLATFORMS)
+	go run ./tools/release -o dist $(PLATFORMS)
 
 test: tools build lint test-web test-kernels test-go
 
@@ -73,7 +73,7 @@ fuzz:
 	scripts/fuzz.sh
 
 bench: web
-	go run ./internal/bench $(ARGS)
+	go run ./tools/bench $(ARGS)
 
 clean:
 	rm -rf bin build dist web/dist

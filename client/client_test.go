@@ -17,8 +17,8 @@ import (
 
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/synthetic"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/internal/pipeline"
-	"github.com/faceveil/faceveil/internal/synthetic"
 )
 
 func cosineOf(a, b []float32) float64 {

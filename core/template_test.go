@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/synthetic"
+	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
 func sampleTemplates(tb testing.TB) (templates []core.Template) {

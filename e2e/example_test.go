@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/faceveil/faceveil/internal/chromium"
-	"github.com/faceveil/faceveil/internal/realdata"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/webtest"
 	"github.com/faceveil/faceveil/server"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/faceveil/faceveil/internal/chromium"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
 )
 
 // guideDriver lets the page call any function of the guide's backend.

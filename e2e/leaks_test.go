@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/chromium"
+	"github.com/faceveil/faceveil/e2e/chromium"
 	"github.com/faceveil/faceveil/protocol"
 )
 

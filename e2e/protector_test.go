@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/chromium"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
 )
 
 // openSDK returns a tab in which the global sdk is the npm package. There is no server behind it.

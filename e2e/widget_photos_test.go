@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/realdata"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/webtest"
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/server"
 )
 

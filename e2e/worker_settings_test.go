@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/maintain"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/workerd"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/workerd"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
+	"github.com/faceveil/faceveil/server/maintain"
 )
 
 func assertClosed(t *testing.T, worker *workerd.Worker, message string) {

@@ -14,16 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/chromium"
-	"github.com/faceveil/faceveil/internal/conformance"
-	"github.com/faceveil/faceveil/internal/maintain"
-	"github.com/faceveil/faceveil/internal/pgtest"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/webtest"
-	"github.com/faceveil/faceveil/internal/workerd"
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/conformance"
+	"github.com/faceveil/faceveil/e2e/pgtest"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
+	"github.com/faceveil/faceveil/e2e/workerd"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
+	"github.com/faceveil/faceveil/server/maintain"
 )
 
 func TestBackendsConformanceWorker(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/workerd"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/workerd"
 	"github.com/faceveil/faceveil/protocol"
 )
 

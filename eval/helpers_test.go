@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/realdata"
-	"github.com/faceveil/faceveil/internal/synthetic"
+	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 func datasetOf(tb testing.TB, people [][][]float32) *Dataset {

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // WriteHTML writes the result as one page with tables and plots. The page loads nothing and holds no embedding.

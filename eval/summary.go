@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 const plainCosine, plainEuclidean = "plain cosine", "plain Euclidean"

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/internal/realdata"
 )
 
 // sample is one impression, from 1 to 8, of a finger.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/servertest"
+	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/sqlstore"

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/maintain"
-	"github.com/faceveil/faceveil/internal/servertest"
+	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
+	"github.com/faceveil/faceveil/server/maintain"
 )
 
 // The files in testdata were made with this secret and a made-up embedding. Every release must open them as they are.

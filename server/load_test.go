@@ -25,9 +25,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/pgtest"
-	"github.com/faceveil/faceveil/internal/servertest"
-	"github.com/faceveil/faceveil/internal/synthetic"
+	"github.com/faceveil/faceveil/e2e/pgtest"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/sqlstore"

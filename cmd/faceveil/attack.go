@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval/attack"
-	"github.com/faceveil/faceveil/internal/database"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
+	"github.com/faceveil/faceveil/server/database"
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/server"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/secretfile"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 func init() { commands = append(commands, newEnrollCommand) }

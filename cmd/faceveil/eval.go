@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 func init() { commands = append(commands, newEvalCommand) }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
+	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/fingerprint"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/report"
-	"github.com/faceveil/faceveil/internal/secretfile"
 )
 
 func init() { commands = append(commands, newFingerprintCommand) }

@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/fingerprint"
-	"github.com/faceveil/faceveil/internal/synthetic"
 )
 
 // TestFingerprintScripts gives its scripts four scans each of three generated fingers, from ada-1.txt to eve-4.txt.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/secretfile"
 )
 
 func init() { commands = append(commands, newKeygenCommand) }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/faceveil/faceveil/internal/synthetic"
+	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"faceveil": main}) }

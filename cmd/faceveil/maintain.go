@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/maintain"
-	"github.com/faceveil/faceveil/internal/report"
-	"github.com/faceveil/faceveil/internal/service"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/service"
+	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/internal/settings"
 	"github.com/faceveil/faceveil/protocol"
+	"github.com/faceveil/faceveil/server/maintain"
 )
 
 // remoteBatch keeps a batch of large records small enough for a Worker's memory.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/faceveil/faceveil/internal/templatefile"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/templatefile"
 )
 
 func init() { commands = append(commands, newMatchCommand) }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // labeledInput is the flags of every command that measures on labelled embeddings.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/templatefile"
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/embedfile"
-	"github.com/faceveil/faceveil/internal/templatefile"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 func init() { commands = append(commands, newProtectCommand) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/faceveil/faceveil/internal/service"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/service"
 	"github.com/faceveil/faceveil/internal/settings"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/demo"
-	"github.com/faceveil/faceveil/internal/service"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/demo"
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/service"
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 

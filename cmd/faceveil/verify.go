@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/embedfile"
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/protocol"
 )
 

@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/faceveil/faceveil/internal/conformance"
-	"github.com/faceveil/faceveil/internal/pgtest"
+	"github.com/faceveil/faceveil/e2e/conformance"
+	"github.com/faceveil/faceveil/e2e/pgtest"
 	"github.com/faceveil/faceveil/server"
 )
 

@@ -22,9 +22,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/conformance"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/conformance"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )
@@ -55,7 +55,7 @@ type site struct {
 
 func newSite(tb testing.TB) *site {
 	build.Do(func() {
-		webtest.DependOn(tb, "cmd/faceveil", "internal/service")
+		webtest.DependOn(tb, "cmd/faceveil")
 		webtest.Run(tb, webtest.Root(tb), "go", "build", "-o", binary, "./cmd/faceveil")
 	})
 	s := &site{TB: tb, dir: tb.TempDir(), config: tb.TempDir(), secrets: []server.Secret{server.GenerateSecret()}}

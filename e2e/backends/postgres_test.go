@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/conformance"
-	"github.com/faceveil/faceveil/internal/pgtest"
+	"github.com/faceveil/faceveil/e2e/conformance"
+	"github.com/faceveil/faceveil/e2e/pgtest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )

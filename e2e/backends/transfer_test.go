@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/pgtest"
-	"github.com/faceveil/faceveil/internal/webtest"
+	"github.com/faceveil/faceveil/e2e/pgtest"
+	"github.com/faceveil/faceveil/e2e/webtest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/internal/chromium"
-	"github.com/faceveil/faceveil/internal/servertest"
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/webtest"
+	"github.com/faceveil/faceveil/e2e/workerd"
 	"github.com/faceveil/faceveil/internal/settings"
-	"github.com/faceveil/faceveil/internal/webtest"
-	"github.com/faceveil/faceveil/internal/workerd"
 )
 
 const notices = "THIRD-PARTY-NOTICES.txt"
@@ -41,9 +41,9 @@ func TestMakeDistNamesEveryPlatform(t *testing.T) {
 }
 
 func TestRelease(t *testing.T) {
-	webtest.DependOn(t, "cmd", "internal", "wasm", "web/dist")
+	webtest.DependOn(t, "cmd", "core", "internal", "server", "tools", "wasm", "web/dist")
 	checkout, dist := user{T: t, dir: webtest.Root(t)}, t.TempDir()
-	webtest.Run(t, checkout.dir, "go", "run", "./internal/release", "-o", dist, runtime.GOOS+"/"+runtime.GOARCH)
+	webtest.Run(t, checkout.dir, "go", "run", "./tools/release", "-o", dist, runtime.GOOS+"/"+runtime.GOARCH)
 	var manifest struct{ Version string }
 	require.NoError(t, json.Unmarshal([]byte(checkout.read("web", "package.json")), &manifest))
 	name := "faceveil-" + manifest.Version

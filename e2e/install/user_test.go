@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/internal/servertest"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
 	"github.com/faceveil/faceveil/internal/settings"
-	"github.com/faceveil/faceveil/internal/synthetic"
-	"github.com/faceveil/faceveil/internal/webtest"
 )
 
 // A user has a working folder and an environment.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // WriteHTML writes the report as one page with plots. It holds statistics, and no embedding or name.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/faceveil/faceveil/internal/report"
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // WriteText writes the report as tables, scheme by scheme.

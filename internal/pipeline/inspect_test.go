@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/internal/kernel"
-	"github.com/faceveil/faceveil/internal/synthetic"
 )
 
 // inspectedSymbol computes a symbol from nothing but what the inspector shows.

@@ -1,4 +1,4 @@
-// Package settings holds what the command line and the Worker both read from their environment.
+// Package settings holds what the command and the Worker must treat alike: their variables, and their clients' addresses.
 package settings
 
 import (

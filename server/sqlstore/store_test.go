@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/faceveil/faceveil/internal/database"
-	"github.com/faceveil/faceveil/internal/pgtest"
-	"github.com/faceveil/faceveil/internal/servertest"
+	"github.com/faceveil/faceveil/e2e/pgtest"
+	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
+	"github.com/faceveil/faceveil/server/database"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"bytes"
 	"syscall/js"
 
-	"github.com/faceveil/faceveil/internal/embedfile"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 func main() {

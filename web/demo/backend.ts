@@ -1,4 +1,4 @@
-// The demo application's own routes, which internal/demo serves.
+// The demo application's own routes, which cmd/faceveil/internal/demo serves.
 import { Api } from "../src/client/http.js";
 import type { CredentialInfo } from "../src/server/index.js";
 

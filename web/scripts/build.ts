@@ -15,7 +15,7 @@ const { values } = parseArgs({
 });
 const dist = resolve(values.dist);
 const wasm = join(dist, "wasm");
-const embeddedSite = join(values.module, "internal/demo/site");
+const embeddedSite = join(values.module, "cmd/faceveil/internal/demo/site");
 
 const shared = {
   ...modelBuildOptions,

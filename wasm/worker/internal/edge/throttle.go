@@ -10,8 +10,8 @@ import (
 
 	"github.com/syumai/workers/cloudflare"
 
-	"github.com/faceveil/faceveil/internal/clientaddr"
 	"github.com/faceveil/faceveil/internal/jsbridge"
+	"github.com/faceveil/faceveil/internal/settings"
 )
 
 // limiterPeriod is the period in wrangler.json. The binding does not say how much of it is left.
@@ -26,7 +26,7 @@ func newThrottle() (func(*http.Request) time.Duration, error) {
 	return func(r *http.Request) time.Duration {
 		// Cloudflare overwrites this header. Callers without it, such as other Workers, share one count.
 		address, _ := netip.ParseAddr(r.Header.Get("Cf-Connecting-Ip"))
-		outcome, err := jsbridge.Await(limiter.Call("limit", map[string]any{"key": clientaddr.Group(address).String()}))
+		outcome, err := jsbridge.Await(limiter.Call("limit", map[string]any{"key": settings.AddressGroup(address).String()}))
 		if err != nil {
 			Log.Error("the rate limiter failed", "error", err)
 			return time.Second

@@ -1,0 +1,155 @@
+// Package templatefile writes and reads files of templates, one a line.
+package templatefile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/embedfile"
+)
+
+// batchBytes is roughly the input and output of one batch, which should stay in a core's cache.
+const batchBytes = 256 << 10
+
+// batch is a run of rows on their way to text. Batches are reused, so memory does not grow with the file.
+type batch struct {
+	firstRow int
+	values   []float32
+	text     []byte
+	binary   []byte // of one template
+	done     chan error
+}
+
+// Protect writes the template of each embedding of a stream, in order. The embeddings decide the profile's
+// dimension. After an error, w has the templates of some of the rows before it.
+func Protect(w io.Writer, embeddings io.Reader, key core.Key, profile core.Profile) error {
+	var s *stream
+	err := embedfile.Scan(embeddings, func(embedding []float32) (err error) {
+		if s == nil {
+			if s, err = startStream(w, key, profile, embedding); err != nil {
+				return err
+			}
+		}
+		return s.add(embedding)
+	})
+	if s == nil {
+		return err
+	}
+	if err == nil {
+		s.submit()
+	}
+	close(s.work)
+	close(s.ordered)
+	// A failure further down is why reading stopped, or at least came first.
+	return cmp.Or(s.writer.Wait(), err)
+}
+
+// stream protects batches on every core while its caller reads and another goroutine writes.
+type stream struct {
+	protector           *core.Protector
+	format              lineFormat
+	dim, rows           int
+	current             *batch
+	free, work, ordered chan *batch
+	writer              *errgroup.Group
+	failed              <-chan struct{}
+}
+
+func startStream(w io.Writer, key core.Key, profile core.Profile, first []float32) (*stream, error) {
+	profile.Dim = len(first)
+	protector, err := core.NewProtector(key, profile)
+	if err != nil {
+		return nil, err
+	}
+	s := &stream{protector: protector, dim: len(first)}
+	example, err := s.protectRow(first, 1)
+	if err != nil {
+		return nil, err
+	}
+	if s.format, err = lineFormatOf(example); err != nil {
+		return nil, err
+	}
+	workers := runtime.GOMAXPROCS(0)
+	batches, rows := 2*workers+2, max(1, batchBytes/(4*s.dim+s.format.size()))
+	s.free, s.work, s.ordered = make(chan *batch, batches), make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		s.free <- &batch{values: make([]float32, 0, rows*s.dim), done: make(chan error, 1)}
+	}
+	for range workers {
+		go func() {
+			for b := range s.work {
+				b.done <- s.protect(b)
+			}
+		}()
+	}
+	group, ctx := errgroup.WithContext(context.Background())
+	s.writer, s.failed = group, ctx.Done()
+	group.Go(func() error { return s.write(w) })
+	return s, nil
+}
+
+func (s *stream) add(embedding []float32) error {
+	s.rows++
+	if s.current == nil {
+		select {
+		case s.current = <-s.free:
+			s.current.firstRow, s.current.values = s.rows, s.current.values[:0]
+		case <-s.failed:
+			return context.Canceled
+		}
+	}
+	if s.current.values = append(s.current.values, embedding...); len(s.current.values) == cap(s.current.values) {
+		s.submit()
+	}
+	return nil
+}
+
+func (s *stream) submit() {
+	if s.current != nil {
+		s.work <- s.current
+		s.ordered <- s.current
+		s.current = nil
+	}
+}
+
+func (s *stream) protect(b *batch) error {
+	b.text = b.text[:0]
+	for i := range len(b.values) / s.dim {
+		template, err := s.protectRow(b.values[i*s.dim:][:s.dim], b.firstRow+i)
+		if err != nil {
+			return err
+		}
+		if b.binary, err = template.AppendBinary(b.binary[:0]); err != nil {
+			return err
+		}
+		b.text = s.format.appendLine(b.text, b.binary)
+	}
+	return nil
+}
+
+func (s *stream) protectRow(embedding []float32, row int) (core.Template, error) {
+	template, err := s.protector.Protect(embedding)
+	if err != nil {
+		err = fmt.Errorf("row %d: %w", row, err)
+	}
+	return template, err
+}
+
+func (s *stream) write(w io.Writer) error {
+	for b := range s.ordered {
+		if err := <-b.done; err != nil {
+			return err
+		}
+		if _, err := w.Write(b.text); err != nil {
+			return err
+		}
+		s.free <- b
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+package servertest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/embedfile"
+)
+
+// FortyPeople returns ten samples of each, to suit Policy: ORL's if they are at hand, and generated ones otherwise.
+func FortyPeople(tb testing.TB) [][][]float32 {
+	if !realdata.Available() {
+		return synthetic.New(1, Policy.Dim).People(40, 10, 0.7)
+	}
+	rows, identities, err := embedfile.ReadLabeled(realdata.Path(tb, "orl-mobilefacenet-512.npy"), realdata.Path(tb, "orl.labels.txt"))
+	require.NoError(tb, err)
+	for i, identity := range identities {
+		require.Equal(tb, identities[i-i%10], identity, "each person's ten rows are together")
+	}
+	require.Len(tb, rows, 400)
+	return slices.Collect(slices.Chunk(rows, 10))
+}

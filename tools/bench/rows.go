@@ -1,0 +1,230 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/faceveil/faceveil/core"
+)
+
+var (
+	peers        = suite{}
+	library      = suite{pkg: "./core", cores: 1, benchtime: "10ms", runs: 10}
+	plainLibrary = suite{pkg: "./core", cores: 1, benchtime: "10ms", runs: 10, plain: true}
+	readers      = suite{pkg: "./embedfile", cores: 1, benchtime: "50ms", runs: 3}
+	fingerprints = suite{pkg: "./fingerprint", cores: 1, benchtime: "100ms", runs: 3}
+	evaluation   = suite{pkg: "./eval", cores: 2, benchtime: "1x", runs: 1}
+	attacks      = suite{pkg: "./eval/attack", cores: 2, benchtime: "1x", runs: 1}
+	shortCommand = suite{pkg: "./e2e/backends", cores: 2, benchtime: "5x", runs: 3}
+	longCommand  = suite{pkg: "./e2e/backends", cores: 2, benchtime: "1x", runs: 1}
+	twoCores     = suite{pkg: "./e2e/backends", cores: 2, benchtime: "1x", runs: 3}
+	oneCore      = suite{pkg: "./e2e/backends", cores: 1, benchtime: "1x", runs: 3}
+	endToEnd     = suite{pkg: "./e2e", cores: 2, benchtime: "200ms", runs: 3}
+	widget       = suite{pkg: "./e2e", cores: 2, benchtime: "3x", runs: 1}
+	endToEndOnce = suite{pkg: "./e2e", cores: 2, benchtime: "1x", runs: 1}
+	load         = suite{pkg: "./server", cores: 2, benchtime: "10000x", runs: 1}
+	modules      = suite{pkg: "./cmd/wasmbuild", cores: 2, benchtime: "1x", runs: 1}
+)
+
+const (
+	usualDim, paperDim = 512, 1024
+	// goal is how many times faster than its peer a path should be, unless it has a target of its own.
+	goal = 2
+
+	oneCall, batched, setUp = "numpy, one call", "numpy, batched", "numpy's set-up"
+)
+
+var (
+	dims = []int{128, 299, usualDim, paperDim, 4096}
+	// servedSchemes are those that a server accepts.
+	servedSchemes = []string{"sign", "cosine", "euclidean", "grp", "urp"}
+)
+
+func allRows() []row {
+	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), serverRows(), workerRows())
+}
+
+// eachProfile calls add for every scheme and dimension. The page shows only the usual dimension of most schemes.
+func eachProfile(add func(scheme string, dim int, detail bool)) {
+	for _, scheme := range core.SchemeNames() {
+		for _, dim := range dims {
+			add(scheme, dim, scheme != "sign" && dim != usualDim)
+		}
+	}
+}
+
+func libraryRows() (rows []row) {
+	eachProfile(func(scheme string, dim int, detail bool) {
+		single, batch, cold, match := float64(goal), float64(goal), float64(goal), float64(goal)
+		if scheme == "sign" && dim == usualDim {
+			single, batch, cold, match = 100, 10, 1000, 5
+		}
+		protect := library.time("Protect", scheme, dim)
+		rows = append(rows, measure("Go", protect, "protect %s/%d", scheme, dim).
+			versus(oneCall, peers.time("One", scheme, dim), single).detailIf(detail))
+		if scheme != "urp" { // which has no matrix product to gain from a batch
+			rows = append(rows, measure("Go", protect, "protect %s/%d, each of many", scheme, dim).
+				versus(batched, peers.time("Batched", scheme, dim), batch).detailIf(dim != usualDim))
+		}
+		if !detail {
+			rows = append(rows, measure("Go", library.time("KeyToFirstTemplate", scheme, dim), "key to first template %s/%d", scheme, dim).
+				versus(setUp, peers.time("SetUp", scheme, dim), cold).detailIf(scheme != "sign" || dim != usualDim))
+		}
+		if dim == usualDim {
+			rows = append(rows,
+				measure("Go", library.time("Match", scheme, dim), "match %s/%d", scheme, dim).
+					versus("faiss or numpy", peers.time("Match", scheme, dim), match),
+				measure("Go", library.metric("allocs/op", "Protect", scheme, dim), "allocations of protect %s/%d", scheme, dim).
+					atMost(1).detailIf(scheme != "sign"))
+		}
+	})
+	return rows
+}
+
+// paperRows are the papers' own size, and their dense matrices.
+func paperRows() (rows []row) {
+	for _, scheme := range []string{"cosine", "euclidean:k=10000"} {
+		rows = append(rows, measure("Go", library.time("Protect", scheme, paperDim), "protect %s/%d, the paper's size", scheme, paperDim).
+			versus(oneCall, peers.time("One", scheme, paperDim), 50))
+	}
+	for _, scheme := range []string{"cosine:proj=gaussian", "euclidean:k=10000,proj=gaussian", "grp:proj=gaussian"} {
+		peer := strings.TrimRight(strings.TrimSuffix(scheme, "proj=gaussian"), ":,")
+		for _, dim := range dims {
+			rows = append(rows, measure("Go", library.time("Protect", scheme, dim), "protect %s/%d", scheme, dim).
+				versus(oneCall, peers.time("One", peer, dim), goal).detailIf(dim != paperDim))
+		}
+		rows = append(rows,
+			measure("Go", library.time("Protect", scheme, paperDim), "protect %s/%d, each of many", scheme, paperDim).
+				versus(batched, peers.time("Batched", peer, paperDim), goal),
+			measure("Go", library.time("KeyToFirstTemplate", scheme, paperDim), "key to first template %s/%d", scheme, paperDim).
+				versus(setUp, peers.time("SetUp", peer, paperDim), goal).detailIf(true))
+	}
+	return rows
+}
+
+func plainRows() (rows []row) {
+	const path = "Go, plain"
+	eachProfile(func(scheme string, dim int, detail bool) {
+		if !detail {
+			rows = append(rows, measure(path, plainLibrary.time("Protect", scheme, dim), "protect %s/%d", scheme, dim).
+				versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(scheme != "sign" || dim != usualDim))
+		}
+	})
+	return append(rows,
+		measure(path, plainLibrary.time("Protect", "cosine:proj=gaussian", paperDim), "protect cosine:proj=gaussian/%d", paperDim).
+			versus(oneCall, peers.time("One", "cosine", paperDim), goal),
+		measure(path, plainLibrary.time("Match", "sign", usualDim), "match sign/%d", usualDim).
+			versus("faiss", peers.time("Match", "sign", usualDim), goal))
+}
+
+func toolRows() (rows []row) {
+	for _, form := range []string{"npy32", "csv", "jsonl"} {
+		rows = append(rows, measure("Go", readers.metric("ns/row", "Scan", form), "read a row of 512 values, %s", form).
+			versus("numpy", peers.time("Read", form), goal))
+	}
+	return append(rows,
+		measure("Go", fingerprints.time("Embed", 300), "fingerprint: embed against 300 prints").atMost(20*millisecond),
+		measure("Go", fingerprints.time("Embed", 3000), "fingerprint: embed against 3,000 prints").atMost(200*millisecond),
+		measure("Go", fingerprints.time("ReadModel", 300), "fingerprint: read a model of 300 prints"),
+		measure("Go", fingerprints.time("Train", 300), "fingerprint: train on 300 prints"),
+		measure("Go", evaluation.time("AllPairsOfLFW"), "evaluate all pairs of LFW").atMost(10*second),
+		measure("Go", attacks.time("Run"), "attack every scheme on LFW").atMost(60*second))
+}
+
+func commandRows() (rows []row) {
+	const path, python = "Command", "starting numpy"
+	eachProfile(func(scheme string, dim int, detail bool) {
+		if detail {
+			return
+		}
+		stream := twoCores
+		if detail = scheme != "sign" || dim != usualDim; detail {
+			stream = longCommand
+		}
+		rows = append(rows,
+			measure(path, shortCommand.time("ProtectOne", scheme, dim), "protect %s/%d, one row", scheme, dim).
+				versus(python, peers.time("Start"), goal).detailIf(detail),
+			measure(path, stream.metric("ns/row", "ProtectMany", scheme, dim), "protect %s/%d, each of 100,000 rows", scheme, dim).
+				versus("the library", library.time("Protect", scheme, dim), 0.5).detailIf(detail),
+			measure(path, stream.metric("peak-bytes", "ProtectMany", scheme, dim), "protect %s/%d, memory for 100,000 rows", scheme, dim).
+				atMost(100*megabyte).detailIf(detail))
+	})
+	rows = append(rows, measure(path, oneCore.metric("ns/row", "ProtectMany", "sign", usualDim), "protect sign/512, each of 100,000 rows, one core").
+		versus("the library", library.time("Protect", "sign", usualDim), 0.5))
+	for _, command := range []string{"match", "enroll", "verify"} {
+		rows = append(rows, measure(path, shortCommand.time("Command", command), "%s", command).versus(python, peers.time("Start"), goal))
+	}
+	for _, command := range []string{"eval", "calibrate"} {
+		rows = append(rows,
+			measure(path, longCommand.time("AllPairs", command), "%s, 87.5 million pairs", command).atMost(10*second),
+			measure(path, longCommand.metric("peak-bytes", "AllPairs", command), "%s, memory for 87.5 million pairs", command).atMost(500*megabyte))
+	}
+	return rows
+}
+
+func browserRows() (rows []row) {
+	const path = "Chromium"
+	eachProfile(func(scheme string, dim int, detail bool) {
+		if detail {
+			return
+		}
+		r := measure(path, endToEnd.time("ChromiumProtect", scheme, dim), "protect %s/%d", scheme, dim)
+		if scheme == "sign" && dim == usualDim {
+			rows = append(rows, r.atMost(50*microsecond))
+		} else {
+			rows = append(rows, r.versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(dim != usualDim))
+		}
+	})
+	return append(rows,
+		measure(path, endToEnd.time("ChromiumFirstTemplate", "sign", usualDim), "new instance to first template sign/512").
+			versus(setUp, peers.time("SetUp", "sign", usualDim), goal),
+		measure(path, endToEndOnce.time("ChromiumFirstTemplate", "sign", usualDim), "cold: fetch and compile, to first template").atMost(500*millisecond),
+		measure(path, endToEnd.time("ChromiumSignIn", "test", usualDim), "embedding to token, sign/512").atMost(50*millisecond),
+		measure(path, endToEnd.time("ChromiumSignIn", "face-api", 128), "embedding to token, face-api").atMost(50*millisecond),
+		measure(path, widget.metric("median-ms", "WidgetTurnToToken"), "widget: head turn to token").atMost(500*millisecond),
+		measure(path, modules.metric("gzip-bytes", "Size", "browser"), "size of the module, gzip").atMost(680*kilobyte))
+}
+
+func serverRows() (rows []row) {
+	const path, rate = "HTTP", "sign-ins/s"
+	for _, scheme := range servedSchemes {
+		rows = append(rows, measure(path, endToEnd.time("SchemeSignIn", scheme), "one client, embedding to token, %s/512", scheme).
+			atMost(50*millisecond).detailIf(scheme != "sign"))
+	}
+	for _, c := range []struct {
+		what, model, store, against, peer string
+		target                            float64
+	}{
+		{"sign/512, 100,000 in SQLite", "test", "sqlite-100000", "SQLite in memory", "memory", 0.5},
+		{"sign/512, 1,000,000 in SQLite", "test", "sqlite-1000000", "100,000", "sqlite-100000", 0.8},
+		{"sign/512, 100,000 in PostgreSQL", "test", "postgres-100000", "SQLite", "sqlite-100000", 0},
+		{"face-api, 10,000 in SQLite", "face-api", "sqlite-10000", "SQLite in memory", "memory", 0.5},
+	} {
+		rows = append(rows,
+			measure(path, load.metric(rate, "Load", c.model, c.store), "64 clients, %s", c.what).
+				versus(c.against, load.metric(rate, "Load", c.model, c.peer), c.target),
+			measure(path, load.metric("p99-ms", "Load", c.model, c.store), "64 clients, %s, p99", c.what).atMost(50*millisecond))
+	}
+	return append(rows, measure(path, load.metric(rate, "Load", "test", "sqlite-100000"), "64 clients, sign/512, 100,000 in SQLite, against no store").
+		versus("a Go map", load.metric(rate, "Load", "test", "map"), 0.5))
+}
+
+func workerRows() (rows []row) {
+	const path, budget = "Worker", 5 * millisecond
+	for _, policy := range [][2]string{{"sign/512", "test-512"}, {"face-api", "face-api-128"}} {
+		cpu := func(unit string) figure { return endToEndOnce.metric(unit, "WorkerCPU", policy[1]) }
+		rows = append(rows,
+			measure(path, cpu("mixed-ms"), "CPU a request, %s", policy[0]).atMost(budget),
+			measure(path, cpu("mixed-ms"), "CPU a request, %s, by loader", policy[0]).versus("the stock loader", cpu("stock-mixed-ms"), 2.5),
+			measure(path, cpu("sign-in-ms"), "CPU a sign-in, %s", policy[0]).atMost(budget),
+			measure(path, cpu("cold-ms"), "CPU of the first request, %s", policy[0]))
+	}
+	for _, scheme := range servedSchemes[1:] {
+		rows = append(rows, measure(path, endToEndOnce.metric("sign-in-ms", "SchemeWorkerCPU", scheme), "CPU a sign-in, %s/512", scheme).
+			atMost(budget).detailIf(true))
+	}
+	memory := func(unit string) figure { return endToEndOnce.metric(unit, "WorkerMemory", "test-512") }
+	return append(rows,
+		measure(path, memory("most-MB"), "most memory in 10,000 requests").versus("after warm-up", memory("first-MB"), 0.8),
+		measure(path, modules.metric("gzip-bytes", "Size", "worker"), "size of the module, gzip").atMost(3*megabyte))
+}
