@@ -46,7 +46,7 @@ func (p *Protector) Enroll(embeddings [][]float32) (Template, error) {
 	if len(embeddings) == 1 {
 		return p.Protect(embeddings[0])
 	}
-	mean, err := average(embeddings, !p.shape.profile.Scheme.spec.KeepLength)
+	mean, err := average(embeddings, !p.shape.profile.Scheme.spec.KeepLength())
 	if err != nil {
 		return Template{}, err
 	}

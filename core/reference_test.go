@@ -233,9 +233,10 @@ func (r reference) quantise(x []float64) (u []int, m int) {
 		return r.jinAlgorithm2(q), r.number("w")
 	case "abh":
 		return r.jiangAlgorithm1(q, r.number("s")*r.number("u"), r.number("b")), 1 << r.number("b")
-	default:
+	case "sign", "biohash":
 		return r.jiangAlgorithm1(q, r.number("k"), 1), 2
 	}
+	panic("the reference lacks scheme " + r.name)
 }
 
 func (r reference) jiangAlgorithm1(q []float64, l, d int) (u []int) {

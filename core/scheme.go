@@ -22,15 +22,13 @@ func (s Scheme) With(name, value string) (Scheme, error) {
 }
 
 // Name returns the scheme's name without its parameters.
-func (s Scheme) Name() string { return s.spec.Kind.String() }
+func (s Scheme) Name() string { return s.spec.Name() }
 
 // String spells out the parameters. Those whose preset depends on the dimension appear once a profile is resolved.
 func (s Scheme) String() string { return s.spec.String() }
 
 // Baseline reports whether the scheme exists only for comparison with the papers. Servers refuse those.
-func (s Scheme) Baseline() bool {
-	return s.spec.Kind == pipeline.BioHash || s.spec.Kind == pipeline.ABH
-}
+func (s Scheme) Baseline() bool { return !s.spec.Servable() }
 
 // MarshalText returns [Scheme.String].
 func (s Scheme) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

@@ -38,10 +38,7 @@ func newMatcher(data *Dataset, scheme core.Scheme) (matcher, error) {
 		return matcher{}, err
 	}
 	layout := spec.Layout()
-	if spec.Kind == pipeline.ABH {
-		return matcher{profile, spec.S, layout.PayloadSize()}, nil
-	}
-	return matcher{profile, layout.Symbols, layout.PayloadSize()}, nil
+	return matcher{profile, layout.Steps(), layout.PayloadSize()}, nil
 }
 
 func (m *matcher) bin(a, b core.Template) int {

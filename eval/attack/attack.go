@@ -117,12 +117,12 @@ func prepare(ctx context.Context, embeddings []vector, identities []string, sche
 	}
 	targets, byKeepLength := make([]*target, len(specs)), map[bool]*population{}
 	for n, spec := range specs {
-		if byKeepLength[spec.KeepLength] == nil {
-			if byKeepLength[spec.KeepLength], err = newPopulation(ctx, people, spec.KeepLength, options); err != nil {
+		if byKeepLength[spec.KeepLength()] == nil {
+			if byKeepLength[spec.KeepLength()], err = newPopulation(ctx, people, spec.KeepLength(), options); err != nil {
 				return nil, err
 			}
 		}
-		if targets[n], err = newTarget(ctx, byKeepLength[spec.KeepLength], profiles[n], spec, options); err != nil {
+		if targets[n], err = newTarget(ctx, byKeepLength[spec.KeepLength()], profiles[n], spec, options); err != nil {
 			return nil, err
 		}
 	}

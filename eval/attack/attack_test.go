@@ -87,7 +87,7 @@ func TestFormulasGiveThePapersFigures(t *testing.T) {
 	at := func(text string, dim int, minScore float64) formulas {
 		profile, spec, err := resolve(schemes(t, text)[0], dim)
 		require.NoError(t, err)
-		return (&target{profile: profile, spec: spec, layout: spec.Layout(), minScore: minScore}).formulas()
+		return approaches[spec.Name()].formulas(&target{profile: profile, spec: spec, layout: spec.Layout(), minScore: minScore})
 	}
 	jiang, jin := at("euclidean", 512, 0.836), at("urp", 299, 0.11)
 	for want, got := range map[float64]formula{

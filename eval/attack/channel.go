@@ -3,8 +3,6 @@ package attack
 import (
 	"math"
 	"slices"
-
-	"github.com/faceveil/faceveil/internal/pipeline"
 )
 
 // A channel says what an observation reveals about the projections behind it. Given the belief that each is normal
@@ -12,27 +10,13 @@ import (
 // sum of the negated second derivatives.
 type channel func(means vector, variance float64) (slopes vector, curvature float64)
 
-// channel returns the channel of a template under a known key.
-func (t *target) channel(o *opened, words template) channel {
-	symbols := o.inside.Unmask(words)
-	switch t.spec.Kind {
-	case pipeline.Euclidean:
-		return cellChannel(symbols, o.inside.Offsets(), 1000/float64(t.spec.C), t.spec.M)
-	case pipeline.GRP:
-		return largestChannel(symbols, &t.layout)
-	case pipeline.URP:
-		return productChannel(symbols, o.inside.Factors(), t.spec.W, t.spec.P)
-	default:
-		return signChannel(symbols, &t.layout)
-	}
-}
-
 // tiny keeps a symbol that the belief rules out from dividing by zero; such a symbol is ignored.
 const tiny = 1e-12
 
 // signChannel sums over the sign patterns that the modulus maps to each symbol, which is all that it takes to
 // see through Jiang's many-to-one mapping.
-func signChannel(symbols []int16, layout *pipeline.Layout) channel {
+func signChannel(t *target, _ *opened, symbols []int16) channel {
+	layout := &t.layout
 	return func(means vector, variance float64) (vector, float64) {
 		slopes, curvature, deviation := make(vector, len(means)), 0.0, math.Sqrt(variance)
 		depth := layout.Depth
@@ -67,10 +51,11 @@ func signChannel(symbols []int16, layout *pipeline.Layout) channel {
 }
 
 // cellChannel sums over the nearby cells whose number has each symbol's remainder.
-func cellChannel(symbols []int16, offsets []float64, gain float64, modulus int) channel {
+func cellChannel(t *target, o *opened, symbols []int16) channel {
+	offsets, gain := o.inside.Offsets(), 1000/float64(t.spec.Get("c"))
 	return func(means vector, variance float64) (vector, float64) {
 		slopes, curvature := make(vector, len(means)), 0.0
-		deviation, m := gain*math.Sqrt(variance), float64(modulus)
+		deviation, m := gain*math.Sqrt(variance), float64(t.layout.Modulus)
 		if deviation > m {
 			return slopes, 0 // every remainder is as likely as any other, to eight digits
 		}
@@ -110,7 +95,8 @@ func softmax(values []float64, deviation float64) (sharpness float64) {
 }
 
 // largestChannel raises the projection that each symbol names above its rivals.
-func largestChannel(symbols []int16, layout *pipeline.Layout) channel {
+func largestChannel(t *target, _ *opened, symbols []int16) channel {
+	layout := &t.layout
 	return func(means vector, variance float64) (vector, float64) {
 		slopes, curvature, chances := make(vector, len(means)), 0.0, make([]float64, layout.Depth)
 		for i, symbol := range symbols {
@@ -133,7 +119,8 @@ const gumbelFit = 1.4
 
 // productChannel raises the product that each symbol names above its rivals. Its projections are the entries
 // of the embedding, at unit variance.
-func productChannel(symbols []int16, factors []uint16, window, order int) channel {
+func productChannel(t *target, o *opened, symbols []int16) channel {
+	factors, window, order := o.inside.Factors(), t.spec.Get("w"), t.spec.Get("p")
 	return func(entries vector, variance float64) (vector, float64) {
 		slopes, curvature, chances := make(vector, len(entries)), 0.0, make([]float64, window)
 		product := func(of []uint16, except int) float64 {

@@ -23,7 +23,7 @@ const blockPairs = kernel.BlockSize / 2
 
 // attackStructure tries it on the positions as they come, and again as if the shuffle were known.
 func (t *target) attackStructure(found *Report) {
-	if t.spec.Kind != pipeline.Sign || t.spec.Gaussian || t.spec.K < kernel.BatchSize {
+	if !t.approach.bareBlocks || t.spec.Gaussian() || t.layout.Symbols < kernel.BatchSize {
 		return
 	}
 	shares := each(t.fewer(8), func(v int) (both []float64) {

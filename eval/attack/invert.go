@@ -3,8 +3,6 @@ package attack
 import (
 	"math"
 	"slices"
-
-	"github.com/faceveil/faceveil/internal/pipeline"
 )
 
 // evidence is one observation with the matrix through which it was made.
@@ -14,7 +12,7 @@ type evidence struct {
 }
 
 func (t *target) evidence(o *opened, words template) evidence {
-	return evidence{o.images, t.channel(o, words)}
+	return evidence{o.images, t.approach.channel(t, o, o.inside.Unmask(words))}
 }
 
 // leastSquares replaces each symbol with an unbiased estimate of the projections behind it, and solves one
@@ -41,10 +39,7 @@ func (t *target) leastSquares(e evidence) vector {
 func (t *target) iterate(evidence ...evidence) vector { return t.iterateFor(14, evidence...) }
 
 func (t *target) iterateFor(rounds int, evidence ...evidence) vector {
-	if t.spec.Kind == pipeline.URP {
-		return t.prior.embedding(t.anneal(2*rounds, evidence))
-	}
-	return t.prior.embedding(t.passMessages(rounds, evidence))
+	return t.prior.embedding(t.approach.reads.solve(t, rounds, evidence))
 }
 
 // passMessages is approximate message passing: each round turns the channels' slopes into a noisy measurement
@@ -89,7 +84,7 @@ func (t *target) anneal(rounds int, evidence []evidence) vector {
 		}
 		coordinates = withLength(plus(coordinates, stride*math.Sqrt(spread), withLength(gradient, 1)), t.prior.length)
 	}
-	if t.spec.P%2 == 0 { // an embedding and its opposite have one template
+	if t.spec.Get("p")%2 == 0 { // an embedding and its opposite have one template
 		return t.prior.likelierSign(coordinates)
 	}
 	return coordinates

@@ -1,12 +1,9 @@
 package attack
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/faceveil/faceveil/internal/pipeline"
 )
 
 // guesses is the number tried on each victim, as in Jin's brute-force experiment.
@@ -39,7 +36,7 @@ func (t *target) attackAsThePapers(found *Report, stolen *opened, inverted []vec
 		return t.countPasses(enrolled, templates)
 	}
 
-	f := t.formulas()
+	f := t.approach.formulas(t)
 	claim := func(analysis, measured string, f formula, count Count) {
 		found.Claims = append(found.Claims, Claim{t.profile.Scheme.String(), analysis, f.text, f.log2, measured, count})
 	}
@@ -90,44 +87,6 @@ func (t *target) collisions() Count {
 		}
 	}
 	return count
-}
-
-// formula is a paper's estimate of the tries that an attack needs, and the base-2 logarithm of its value.
-type formula struct {
-	text string
-	log2 float64
-}
-
-type formulas struct{ inversion, bruteForce, embeddings, falseAccept, birthday formula }
-
-// formulas evaluates Jiang's formulas for Jiang's schemes, and Jin's for the rest, at this length and threshold.
-func (t *target) formulas() formulas {
-	l, m, dim := float64(t.layout.Symbols), float64(t.layout.Modulus), float64(t.profile.Dim)
-	agreeing := t.minScore * l
-	if t.spec.Kind == pipeline.ABH {
-		agreeing = math.Ceil(t.minScore*float64(t.spec.S)) * float64(t.spec.T+1)
-	}
-	power := func(text string, base, exponent float64) formula {
-		return formula{fmt.Sprintf("%s = %.4g^%.0f", text, base, exponent), exponent * math.Log2(base)}
-	}
-	f := formulas{
-		inversion:   power("Jin: (2^12)^n", 4096, dim),
-		bruteForce:  power("Jin: q^l", m, l),
-		embeddings:  power("Jiang: 34^n", 34, dim),
-		falseAccept: power("Jin: q^(τl)", m, agreeing),
-		birthday:    power("Jin: (qπ/2)^(τl/2)", m*math.Pi/2, agreeing/2),
-	}
-	if t.spec.Kind != pipeline.Cosine && t.spec.Kind != pipeline.Euclidean {
-		return f
-	}
-	values := math.Exp2(float64(t.spec.D))
-	if t.spec.Kind == pipeline.Euclidean {
-		values = math.Ceil(6000 / float64(t.spec.C)) // the cells within three standard deviations
-	}
-	f.inversion = power("Jiang: N^l", math.Ceil(values/m), l)
-	f.bruteForce = power("Jiang: M^l", m, l)
-	f.falseAccept = power("Jiang: 2^(τl)", 2, agreeing)
-	return f
 }
 
 // distances samples the points of Jiang's Fig. 11.

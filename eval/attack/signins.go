@@ -3,9 +3,6 @@ package attack
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
-
-	"github.com/faceveil/faceveil/internal/pipeline"
 )
 
 // signInCounts are the numbers of sign-ins after which the server tries its luck.
@@ -68,14 +65,7 @@ func (t *target) retrievePhase(o *opened, byPosition vector, signIns int, rng *r
 	}
 	steadiness := make(vector, len(o.images[0]))
 	for symbol, excess := range centred(rates) {
-		for n := range t.layout.Depth {
-			steadiness[t.layout.Projection(symbol, n)] = -excess
-		}
-		if t.spec.Kind == pipeline.URP {
-			for _, entry := range o.inside.Factors()[symbol*t.spec.W*t.spec.P:][:t.spec.W*t.spec.P] {
-				steadiness[entry] -= excess
-			}
-		}
+		t.approach.reads.credit(t, o, steadiness, symbol, -excess)
 	}
 	direction := plus(t.prior.mean, math.Sqrt(t.prior.spread()), withLength(randomVector(rng, len(o.images)), 1))
 	for range rounds {
@@ -87,7 +77,7 @@ func (t *target) retrievePhase(o *opened, byPosition vector, signIns int, rng *r
 		direction = withLength(plus(withLength(o.images.times(projections), 1), 0.2, withLength(direction, 1)), 1)
 	}
 	direction = t.prior.likelierSign(withLength(direction, t.prior.length))
-	if !slices.Contains([]pipeline.Kind{pipeline.Euclidean, pipeline.GRP, pipeline.URP}, t.spec.Kind) {
+	if t.approach.flipsAsSigns {
 		direction = t.fitFlips(o.images, rates, signIns, direction)
 	}
 	return t.prior.embedding(direction)

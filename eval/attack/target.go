@@ -3,7 +3,6 @@ package attack
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/faceveil/faceveil/core"
@@ -43,6 +42,7 @@ type target struct {
 	profile  core.Profile
 	spec     pipeline.Spec
 	layout   pipeline.Layout
+	approach approach
 	minScore float64
 	// fresh stands for the key with which a victim enrols again, or elsewhere.
 	fresh *lock
@@ -56,6 +56,9 @@ func resolve(scheme core.Scheme, dim int) (core.Profile, pipeline.Spec, error) {
 	if err != nil {
 		return profile, pipeline.Spec{}, err
 	}
+	if _, known := approaches[scheme.Name()]; !known {
+		return profile, pipeline.Spec{}, fmt.Errorf("no attack is written for scheme %s", scheme.Name())
+	}
 	spec, err := pipeline.ParseSpec(profile.Scheme.String())
 	if layout := spec.Layout(); err == nil && int64(layout.Projections())*int64(dim) > maxMatrix {
 		err = fmt.Errorf("scheme %s is too large to attack: its projections times the dimension exceed %d", profile.Scheme, maxMatrix)
@@ -64,9 +67,9 @@ func resolve(scheme core.Scheme, dim int) (core.Profile, pipeline.Spec, error) {
 }
 
 func newTarget(ctx context.Context, people *population, profile core.Profile, spec pipeline.Spec, options Options) (*target, error) {
-	t := &target{population: people, options: options, profile: profile, spec: spec, layout: spec.Layout()}
+	t := &target{population: people, options: options, profile: profile, spec: spec, layout: spec.Layout(), approach: approaches[spec.Name()]}
 	t.fresh = t.lock(freshKeys, 0)
-	if spec.KeepLength { // the only setting that can refuse a valid embedding
+	if spec.KeepLength() { // the only setting that can refuse a valid embedding
 		for _, p := range slices.Concat(people.victims, people.known) {
 			for _, sample := range p.samples {
 				if _, err := t.fresh.Apply(sample); err != nil {
@@ -127,18 +130,14 @@ func (l *lock) protect(embedding vector) template {
 type opened struct {
 	*lock
 	inside *pipeline.Inspector
-	// images holds the projections of each of the prior's axes. For urp those are the axis's own entries.
+	// images holds the projections of each of the prior's axes.
 	images matrix
 }
 
 func (t *target) open(l *lock) *opened {
 	o := &opened{l, pipeline.Inspect(l.Transform), make(matrix, len(t.prior.axes))}
 	for j, axis := range t.prior.axes {
-		if t.spec.Kind == pipeline.URP {
-			o.images[j] = withLength(axis, math.Sqrt(float64(len(axis)))/t.prior.length)
-		} else {
-			o.images[j], _ = o.inside.Projections(axis) // a unit vector of the right length
-		}
+		o.images[j] = t.approach.reads.image(t, o, axis)
 	}
 	return o
 }

@@ -1,10 +1,6 @@
 package pipeline
 
-import (
-	"slices"
-
-	"github.com/faceveil/faceveil/internal/kernel"
-)
+import "slices"
 
 // Inspector shows what the holder of a transform's keys knows. It is for measuring attacks, and unlike the
 // transform it branches on secrets. It is safe for concurrent use.
@@ -93,7 +89,7 @@ func (in *Inspector) Unmask(words []uint64) []int16 {
 }
 
 // Projections returns the projections of an embedding scaled to unit length; they have a variance of 1.
-// [Layout.Projection] says which belong to a symbol. For urp, which does not project, there are none.
+// [Layout.Projection] says which belong to a symbol. A scheme that does not project has none.
 func (in *Inspector) Projections(embedding []float32) ([]float32, error) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
@@ -107,16 +103,3 @@ func (in *Inspector) Projections(embedding []float32) ([]float32, error) {
 	}
 	return scaled, nil
 }
-
-// Offsets returns, for euclidean, what is added to each projection divided by c before it is rounded down.
-func (in *Inspector) Offsets() []float64 {
-	drawn, offsets := in.quantiser.(*cells), make([]float64, in.layout.Symbols)
-	for i := range offsets {
-		offsets[i] = kernel.CellBias + float64(uint16(drawn.high[i]))/(1<<16) + float64(uint16(drawn.low[i]))/(1<<32)
-	}
-	return offsets
-}
-
-// Factors returns, for urp, the entries of the embedding that are multiplied: by symbol, then by place in
-// the window, then by permutation. The caller must not change them.
-func (in *Inspector) Factors() []uint16 { return in.quantiser.(*largestProduct).entries }

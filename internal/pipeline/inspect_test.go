@@ -2,13 +2,13 @@ package pipeline
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/internal/kernel"
 )
 
@@ -18,15 +18,15 @@ func inspectedSymbol(spec Spec, in *Inspector, offsets []float64, x, projections
 	for n := range in.layout.Depth {
 		values = append(values, float64(projections[in.layout.Projection(i, n)]))
 	}
-	switch spec.Kind {
-	case Euclidean:
-		return int(math.Floor(values[0]*1000/float64(spec.C)+offsets[i])) % spec.M
-	case URP:
-		for pair := range slices.Chunk(in.Factors()[2*spec.W*i:][:2*spec.W], 2) {
+	switch quantiser := in.quantiser.(type) {
+	case *cells:
+		return int(math.Floor(values[0]*1000/float64(spec.Get("c"))+offsets[i])) % in.layout.Modulus
+	case *largestProduct:
+		for pair := range slices.Chunk(in.Factors()[2*quantiser.window*i:][:2*quantiser.window], 2) {
 			values = append(values, float64(x[pair[0]]*x[pair[1]]))
 		}
-		fallthrough
-	case GRP:
+		return slices.Index(values, slices.Max(values))
+	case largest:
 		return slices.Index(values, slices.Max(values))
 	}
 	for _, value := range values {
@@ -39,19 +39,19 @@ func inspectedSymbol(spec Spec, in *Inspector, offsets []float64, x, projections
 
 func TestInspectorExplainsEverySymbol(t *testing.T) {
 	const dim = 100
-	x := synthetic.New(1, dim).Stranger()
+	x, rng := make([]float32, dim), rand.New(rand.NewPCG(1, 2))
+	for i := range x {
+		x[i] = float32(rng.NormFloat64())
+	}
 	for _, text := range append(Names(), "sign:k=77", "sign:k=700,proj=gaussian", "cosine:d=5,m=12", "euclidean:c=0.5,m=2") {
-		spec, err := ParseSpec(text)
-		require.NoError(t, err)
-		spec, err = spec.Resolve(dim)
-		require.NoError(t, err)
+		spec := specOf(t, text, dim)
 		in := Inspect(New(spec, dim, text, []byte("projections"), []byte("mask")))
 		words, err := in.Apply(x)
 		require.NoError(t, err)
 		projections, err := in.Projections(x)
 		require.NoError(t, err)
 		var offsets []float64
-		if spec.Kind == Euclidean {
+		if _, hasCells := in.quantiser.(*cells); hasCells {
 			offsets = in.Offsets()
 		}
 		wrong := 0

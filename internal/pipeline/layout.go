@@ -16,25 +16,7 @@ type Layout struct {
 	Modulus int // symbols run from 0 to Modulus-1
 	Depth   int // projections behind each symbol
 
-	groupSize, groupBar int // abh: a group counts when more than groupBar of its symbols are equal
-}
-
-// Layout returns the layout of a resolved spec.
-func (s Spec) Layout() Layout {
-	switch s.Kind {
-	case Cosine:
-		return Layout{Symbols: s.K / s.D, Modulus: s.M, Depth: s.D}
-	case Euclidean:
-		return Layout{Symbols: s.K, Modulus: s.M, Depth: 1}
-	case GRP:
-		return Layout{Symbols: s.L, Modulus: s.Q, Depth: s.Q}
-	case URP:
-		return Layout{Symbols: s.L, Modulus: s.W}
-	case ABH:
-		return Layout{Symbols: s.S * s.U, Modulus: 1 << s.B, Depth: s.B, groupSize: s.U, groupBar: s.T}
-	default:
-		return Layout{Symbols: s.K, Modulus: 2, Depth: 1}
-	}
+	groupSize, groupBar int // if set, the score counts the groups with more than groupBar equal symbols
 }
 
 // Projection returns the index of a symbol's nth projection.
@@ -54,6 +36,8 @@ func (l *Layout) planeBytes() int { return (l.Symbols + 7) / 8 }
 func (l *Layout) PayloadSize() int { return l.planes() * l.planeBytes() }
 
 func roundUp(n, powerOfTwo int) int { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }
+
+func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 // packPlane writes one bit of each value: whole chunks in the kernel's order, and the rest as they come.
 func (l *Layout) packPlane(plane []uint64, values []int16, bit uint) {

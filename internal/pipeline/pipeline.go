@@ -4,7 +4,6 @@ package pipeline
 
 import (
 	"errors"
-	"math/bits"
 	"strconv"
 	"sync"
 
@@ -23,7 +22,7 @@ type projector interface {
 type Transform struct {
 	layout      Layout
 	dim, padded int
-	projector   projector // nil for urp
+	projector   projector // nil where the quantiser reads the embedding itself
 	quantiser   quantiser // nil where a symbol is the sign of one projection
 	mask        mask
 	shuffle     shuffle
@@ -34,41 +33,27 @@ type Transform struct {
 func New(spec Spec, dim int, profile string, projectionKey, maskKey []byte) *Transform {
 	t := &Transform{layout: spec.Layout(), dim: dim, padded: dim}
 	random := newStream("projection", projectionKey, profile)
-	t.drawProjector(random, spec)
-	switch {
-	case spec.Kind == Euclidean:
-		t.quantiser = newCells(random, spec)
-	case spec.Kind == GRP:
-		t.quantiser = largest{&t.layout}
-	case spec.Kind == URP:
-		t.quantiser = newLargestProduct(random, spec, dim)
-	case t.layout.Depth > 1 || t.layout.Modulus > 2:
-		t.quantiser = signBits{&t.layout}
-	}
+	spec.scheme().draw(t, random, spec)
 	t.shuffle = newShuffle(random, t.layout.Symbols)
 	t.mask = newMask(newStream("mask", maskKey, profile), &t.layout)
 	return t
 }
 
+// drawProjector draws the projector that the spec's proj names.
 func (t *Transform) drawProjector(random *stream, spec Spec) {
-	powerOfTwo := 1 << bits.Len(uint(t.dim-1))
-	switch {
-	case spec.Kind == URP:
-		t.padded = MaxDim
-	case spec.Gaussian:
-		t.padded = roundUp(t.dim, 4)
-		matrix := newGaussian(random, t.padded, t.layout.Projections())
-		if spec.Kind == BioHash {
-			matrix.orthonormalise(spec.K, t.dim)
-		}
-		t.projector = matrix
-	case spec.Kind == BioHash:
-		t.padded = max(powerOfTwo, 128)
-		t.projector = newRotation(random, t.padded)
-	default:
-		t.padded = max(powerOfTwo, kernel.BlockSize)
-		t.projector = newHadamard(random, t.padded, t.layout.Projections())
+	if spec.Gaussian() {
+		t.drawGaussian(random)
+		return
 	}
+	t.padded = max(ceilPowerOfTwo(t.dim), kernel.BlockSize)
+	t.projector = newHadamard(random, t.padded, t.layout.Projections())
+}
+
+func (t *Transform) drawGaussian(random *stream) *gaussian {
+	t.padded = roundUp(t.dim, 4)
+	matrix := newGaussian(random, t.padded, t.layout.Projections())
+	t.projector = matrix
+	return matrix
 }
 
 // workspace is the memory of one call. All transforms share a pool of them.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -13,6 +14,14 @@ import (
 	"github.com/faceveil/faceveil/internal/kernel"
 )
 
+func specOf(t *testing.T, text string, dim int) Spec {
+	spec, err := ParseSpec(text)
+	require.NoError(t, err)
+	spec, err = spec.Resolve(dim)
+	require.NoError(t, err)
+	return spec
+}
+
 func packed(layout *Layout, symbols []int16) []uint64 {
 	words := make([]uint64, layout.planes()*layout.planeWords())
 	for plane := range layout.planes() {
@@ -22,7 +31,7 @@ func packed(layout *Layout, symbols []int16) []uint64 {
 }
 
 func TestJiangFigure3(t *testing.T) {
-	layout := Spec{Kind: Cosine, K: 9, D: 3, M: 3}.Layout()
+	layout := specOf(t, "cosine:k=9,d=3,m=3", 2).Layout()
 	projections := make([]int16, 2*kernel.Lanes)
 	for i, bit := range []int16{0, 1, 0, 1, 1, 0, 1, 0, 1} {
 		projections[layout.Projection(i/3, i%3)] = -bit
@@ -42,25 +51,24 @@ func TestJiangFigure3(t *testing.T) {
 func TestGroupScoreCountsGroups(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		spec := Spec{Kind: ABH, S: 1 + rng.IntN(3), U: 4 + rng.IntN(160), B: 1 + rng.IntN(3)}
-		spec.T = spec.U / 2
-		layout := spec.Layout()
-		a, b, equal := make([]int16, layout.Symbols), make([]int16, layout.Symbols), make([]int, spec.S)
+		groups, size, depth := 1+rng.IntN(3), 4+rng.IntN(160), 1+rng.IntN(3)
+		layout := specOf(t, fmt.Sprintf("abh:s=%d,u=%d,b=%d,t=%d", groups, size, depth, size/2), 2).Layout()
+		a, b, equal := make([]int16, layout.Symbols), make([]int16, layout.Symbols), make([]int, groups)
 		for i := range a {
 			a[i] = int16(rng.IntN(layout.Modulus))
 			if b[i] = a[i]; rng.IntN(2) == 0 {
-				b[i] ^= 1 << rng.IntN(spec.B)
+				b[i] ^= 1 << rng.IntN(depth)
 			} else {
-				equal[i/spec.U]++
+				equal[i/size]++
 			}
 		}
 		passed := 0
 		for _, count := range equal {
-			if count > spec.T {
+			if count > size/2 {
 				passed++
 			}
 		}
-		assert.InDelta(t, float64(passed)/float64(spec.S), layout.Score(packed(&layout, a), packed(&layout, b)), 0)
+		assert.InDelta(t, float64(passed)/float64(groups), layout.Score(packed(&layout, a), packed(&layout, b)), 0)
 	}
 }
 
@@ -108,8 +116,8 @@ func TestShuffleSendsABitAnywhere(t *testing.T) {
 
 func TestBioHashProjectionsAreOrthonormal(t *testing.T) {
 	const dim = 128
-	for _, gaussian := range []bool{false, true} {
-		transform := New(Spec{Kind: BioHash, K: dim, Gaussian: gaussian}, dim, "profile", []byte("key"), nil)
+	for _, text := range []string{"biohash", "biohash:proj=gaussian"} {
+		transform := New(specOf(t, text, dim), dim, "profile", []byte("key"), nil)
 		var rows [dim][dim]float64
 		for j := range dim {
 			basis := make([]float32, dim)

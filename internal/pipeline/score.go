@@ -6,13 +6,16 @@ import (
 	"github.com/faceveil/faceveil/internal/kernel"
 )
 
-// Score returns the share of equal symbols or, for abh, of groups with enough of them.
+// Score returns the share of equal symbols or, where the layout has groups, of groups with enough of them.
 func (l *Layout) Score(a, b []uint64) float64 {
 	if l.groupSize != 0 {
 		return l.groupScore(a, b)
 	}
 	return float64(l.Symbols-kernel.Distance(a, b, l.planeWords())) / float64(l.Symbols)
 }
+
+// Steps returns the number of symbols or groups of which a score is a share.
+func (l *Layout) Steps() int { return l.Symbols / max(1, l.groupSize) }
 
 func (l *Layout) groupScore(a, b []uint64) float64 {
 	planeWords, passed := l.planeWords(), 0
@@ -31,5 +34,5 @@ func (l *Layout) groupScore(a, b []uint64) float64 {
 			passed++
 		}
 	}
-	return float64(passed) / float64(l.Symbols/l.groupSize)
+	return float64(passed) / float64(l.Steps())
 }

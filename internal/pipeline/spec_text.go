@@ -19,11 +19,11 @@ func ParseSpec(text string) (Spec, error) {
 		return Spec{}, errors.New("the scheme has a character that is not printable ASCII")
 	}
 	name, settings, more := strings.Cut(folded, ":")
-	kind := slices.Index(Names(), name)
-	if kind < 0 {
+	index := slices.Index(Names(), name)
+	if index < 0 {
 		return Spec{}, errors.New(`unknown scheme "` + name + `"; the schemes are ` + strings.Join(Names(), ", "))
 	}
-	spec := Spec{Kind: Kind(kind)}.withPresets()
+	spec := Spec{index: uint8(index)}.withPresets()
 	var seen []string
 	for more {
 		var setting string
@@ -58,84 +58,61 @@ func fold(text string) (folded string, printable bool) {
 }
 
 // With returns the spec with one parameter set.
-func (s Spec) With(name, value string) (Spec, error) {
-	refuse := func(why string) (Spec, error) {
-		return Spec{}, errors.New("scheme " + s.Kind.String() + ": " + why)
-	}
+func (s Spec) With(name, text string) (Spec, error) {
 	var known []string
-	for _, p := range kinds[s.Kind].parameters {
+	for i, p := range s.parameters() {
 		if known = append(known, p.name); p.name != name {
 			continue
 		}
-		number, ok := ParseNumber(value, p.decimals())
-		switch {
-		case ok && p.least <= number && number <= p.most:
-			*s.field(name) = number
-			return s, nil
-		case p.decimals() > 0:
-			return refuse(name + " must be from " + p.format(p.least) + " to " + p.format(p.most) + ", with three decimals at most")
-		default:
-			return refuse(name + " must be a whole number from " + p.format(p.least) + " to " + p.format(p.most))
+		var ok bool
+		if s.values[i], ok = p.parse(text); !ok {
+			return Spec{}, errors.New("scheme " + s.Name() + ": " + name + " must be " + p.allowed())
 		}
-	}
-	for _, c := range s.choices() {
-		if known = append(known, c.name); c.name != name {
-			continue
-		}
-		if value != c.usual && value != c.other {
-			return refuse(name + " must be " + c.usual + " or " + c.other)
-		}
-		*c.isOther = value == c.other
 		return s, nil
 	}
-	return refuse(`unknown parameter "` + name + `"; it takes ` + strings.Join(known, ", "))
+	return Spec{}, errors.New("scheme " + s.Name() + `: unknown parameter "` + name + `"; it takes ` + strings.Join(known, ", "))
 }
 
 // String spells out every parameter that is known without the dimension, in a fixed order.
 func (s Spec) String() string {
 	s = s.withPresets()
 	var settings []string
-	for _, p := range kinds[s.Kind].parameters {
-		if value := *s.field(p.name); value != 0 {
-			settings = append(settings, p.name+"="+p.format(value))
+	for i, p := range s.parameters() {
+		if s.values[i] != 0 || p.words != nil {
+			settings = append(settings, p.name+"="+p.format(s.values[i]))
 		}
 	}
-	for _, c := range s.choices() {
-		value := c.usual
-		if *c.isOther {
-			value = c.other
-		}
-		settings = append(settings, c.name+"="+value)
-	}
-	return s.Kind.String() + ":" + strings.Join(settings, ",")
+	return s.Name() + ":" + strings.Join(settings, ",")
 }
 
-type choice struct {
-	name, usual, other string
-	isOther            *bool
-}
-
-func (s *Spec) choices() []choice {
-	projection := choice{"proj", "hadamard", "gaussian", &s.Gaussian}
-	switch s.Kind {
-	case URP:
-		return nil
-	case Euclidean:
-		return []choice{{"norm", "true", "false", &s.KeepLength}, projection}
+func (p parameter) parse(text string) (value int, ok bool) {
+	switch {
+	case p.words != nil:
+		value = slices.Index(p.words, text)
+		return value, value >= 0
+	case p.thousandths:
+		value, ok = ParseNumber(text, 3)
 	default:
-		return []choice{projection}
+		value, ok = ParseNumber(text, 0)
 	}
+	return value, ok && p.least <= value && value <= p.most
 }
 
-func (p parameter) decimals() int {
-	if p.name == "c" {
-		return 3
+func (p parameter) allowed() string {
+	switch {
+	case p.words != nil:
+		return strings.Join(p.words, " or ")
+	case p.thousandths:
+		return "from " + p.format(p.least) + " to " + p.format(p.most) + ", with three decimals at most"
 	}
-	return 0
+	return "a whole number from " + p.format(p.least) + " to " + p.format(p.most)
 }
 
 func (p parameter) format(value int) string {
-	if p.decimals() == 0 {
+	switch {
+	case p.words != nil:
+		return p.words[value]
+	case !p.thousandths:
 		return strconv.Itoa(value)
 	}
 	text := strconv.Itoa(value/1000) + "." + strconv.Itoa(1000 + value%1000)[1:]
