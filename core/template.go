@@ -3,7 +3,6 @@ package core
 import (
 	"errors"
 	"strings"
-	"unsafe"
 
 	"github.com/faceveil/faceveil/internal/pipeline"
 )
@@ -24,16 +23,18 @@ var errEmptyTemplate = errors.New("the template is empty")
 // the Marshal and Append methods give its content.
 type Template struct {
 	shape *shape
-	// The first of the packed words. Unlike a slice, it shows only an address when printed by reflection.
+	// The packed words fill this slice's capacity. Its length is zero, so printing by reflection shows none.
+	// A function would hide them too, as in Key, but at a second allocation for each template.
+	hidden []uint64
+	// Prints as an address, and lets reflect.DeepEqual tell templates apart.
 	first *uint64
-	count int
 }
 
 func newTemplate(shape *shape, words []uint64) Template {
-	return Template{shape, &words[0], len(words)}
+	return Template{shape, words[:0:len(words)], &words[0]}
 }
 
-func (t Template) words() []uint64 { return unsafe.Slice(t.first, t.count) }
+func (t Template) words() []uint64 { return t.hidden[:cap(t.hidden)] }
 
 // Profile returns the resolved profile, or the zero Profile for the zero Template.
 func (t Template) Profile() Profile {

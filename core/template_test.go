@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,14 @@ func TestAppendWritesNothingPastItsResult(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, bytes.Trim(buffer[len(appended):], "\xee"))
 	}
+}
+
+func TestDeepEqualTellsTemplatesApart(t *testing.T) {
+	p, source := protectorOf(t, 1, "sign", 30), synthetic.New(1, 30)
+	embedding := source.Stranger()
+	template, again := protect(t, p, embedding), protect(t, p, slices.Clone(embedding))
+	assert.Equal(t, template, again)
+	assert.NotEqual(t, template, protect(t, p, source.Stranger()))
 }
 
 func TestBinaryFormIsPinned(t *testing.T) {
