@@ -12,6 +12,8 @@ import (
 	"io"
 	"regexp"
 	"slices"
+
+	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 const (
@@ -36,7 +38,7 @@ func ReadAll(path string) ([][]float32, error) {
 		all = append(all, slices.Clone(embedding))
 		return nil
 	}
-	if err := WithFile(path, func(r io.Reader) error { return Scan(r, keep) }); err != nil {
+	if err := textfile.With(path, func(r io.Reader) error { return Scan(r, keep) }); err != nil {
 		return nil, err
 	}
 	return all, nil
@@ -87,7 +89,7 @@ var foreignFormats = []struct{ magic, advice string }{
 var literalStart = regexp.MustCompile(`^(\s|(#|//|\x60).*\n)*([\[{(]|(\w+\.)?(array|tensor|Tensor|Float\d+Array)\()`)
 
 func scanText(raw io.Reader, out *collector) error {
-	text := bufio.NewReaderSize(Text(raw), headSize)
+	text := bufio.NewReaderSize(textfile.Decode(raw), headSize)
 	head, err := peek(text, headSize)
 	switch {
 	case err != nil:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"io"
 )
 
 const (
@@ -91,3 +92,17 @@ var endsWord = func() (ends [256]bool) {
 	}
 	return ends
 }()
+
+// returnsAsNewlines serves the bare carriage returns with which spreadsheets on the Mac can still end lines.
+// It works on bytes: mapping runes would make one character of all the letters of a legacy code page.
+type returnsAsNewlines struct{ text io.Reader }
+
+func (r returnsAsNewlines) Read(p []byte) (int, error) {
+	n, err := r.text.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}

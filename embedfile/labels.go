@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 const labelsAdvice = "write one line a row: the identity, optionally followed by /sample"
@@ -25,7 +27,7 @@ func ReadLabeled(embeddingsPath, labelsPath string) (embeddings [][]float32, ide
 	if embeddings, err = ReadAll(embeddingsPath); err != nil {
 		return nil, nil, err
 	}
-	err = WithFile(labelsPath, func(r io.Reader) (err error) {
+	err = textfile.With(labelsPath, func(r io.Reader) (err error) {
 		identities, err = readLabels(r, len(embeddings))
 		return err
 	})
@@ -37,7 +39,7 @@ func ReadLabeled(embeddingsPath, labelsPath string) (embeddings [][]float32, ide
 
 func readLabels(r io.Reader, rows int) ([]string, error) {
 	var labels []string
-	lines := bufio.NewScanner(returnsAsNewlines{Text(r)})
+	lines := bufio.NewScanner(returnsAsNewlines{textfile.Decode(r)})
 	for lines.Scan() {
 		label := strings.TrimSpace(strings.Trim(lines.Text(), "\" \t,;"))
 		switch {

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 const (
@@ -30,7 +30,7 @@ type textReader struct {
 }
 
 func parseText(data []byte) ([][]Minutia, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	data, err := io.ReadAll(textfile.Decode(bytes.NewReader(data)))
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
-	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/fingerprint"
+	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 func init() { commands = append(commands, newFingerprintCommand) }
@@ -92,7 +92,7 @@ func newFingerprintEmbedCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			var model *fingerprint.Model
-			err := embedfile.WithFile(modelPath, func(r io.Reader) (err error) {
+			err := textfile.With(modelPath, func(r io.Reader) (err error) {
 				model, err = fingerprint.ReadModel(r)
 				return err
 			})
@@ -120,7 +120,7 @@ func newFingerprintEmbedCommand() *cobra.Command {
 // readPrints reads every file before anything is printed, so that a pipe never gets half of the rows.
 func readPrints(paths []string) (all []*fingerprint.Print, err error) {
 	for _, path := range paths {
-		err := embedfile.WithFile(path, func(r io.Reader) error {
+		err := textfile.With(path, func(r io.Reader) error {
 			prints, err := fingerprint.Read(r)
 			all = append(all, prints...)
 			return err

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/service"
-	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/internal/settings"
+	"github.com/faceveil/faceveil/internal/textfile"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server/maintain"
 )
@@ -125,8 +125,8 @@ func newImportCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	return maintenanceCommand(cmd, func(job maintain.Job, args []string) error {
-		return embedfile.WithFile(args[0], func(file io.Reader) error {
-			done, err := job.Import(cmd.Context(), embedfile.Text(file))
+		return textfile.With(args[0], func(file io.Reader) error {
+			done, err := job.Import(cmd.Context(), textfile.Decode(file))
 			fmt.Fprintf(cmd.OutOrStdout(), "read %d rows: added %d, destroyed %d\n", done.Rows, done.Added, done.Destroyed)
 			return err
 		})
@@ -142,8 +142,8 @@ func newRestoreCommand() *cobra.Command {
 	}
 	return maintenanceCommand(cmd, func(job maintain.Job, args []string) (err error) {
 		for _, path := range args {
-			err = errors.Join(err, embedfile.WithFile(path, func(file io.Reader) error {
-				done, err := job.Restore(cmd.Context(), embedfile.Text(file))
+			err = errors.Join(err, textfile.With(path, func(file io.Reader) error {
+				done, err := job.Restore(cmd.Context(), textfile.Decode(file))
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: replayed %d events, destroyed %d\n", path, done.Rows, done.Destroyed)
 				return err
 			}))

@@ -10,8 +10,10 @@ import (
 
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/templatefile"
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/internal/textfile"
 )
+
+const maxKeyFile = 1 << 10
 
 func init() { commands = append(commands, newProtectCommand) }
 
@@ -39,7 +41,7 @@ EMBEDDINGS is .npy, JSON, JSON Lines or delimited text; - is standard input.`,
 			if err != nil {
 				return fmt.Errorf("%w\nhint: faceveil keygen -o FILE makes a key", err)
 			}
-			return embedfile.WithFile(args[0], func(embeddings io.Reader) error {
+			return textfile.With(args[0], func(embeddings io.Reader) error {
 				return templatefile.Protect(cmd.OutOrStdout(), embeddings, key, profile)
 			})
 		},
@@ -51,13 +53,6 @@ EMBEDDINGS is .npy, JSON, JSON Lines or delimited text; - is standard input.`,
 	return cmd
 }
 
-func readKey(path string) (key core.Key, err error) {
-	err = embedfile.WithFile(path, func(r io.Reader) error {
-		text, err := io.ReadAll(io.LimitReader(embedfile.Text(r), 1<<10))
-		if err == nil {
-			key, err = core.ParseKey(string(text))
-		}
-		return err
-	})
-	return key, err
+func readKey(path string) (core.Key, error) {
+	return textfile.Parse(path, maxKeyFile, func(text []byte) (core.Key, error) { return core.ParseKey(string(text)) })
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/internal/textfile"
 	"github.com/faceveil/faceveil/protocol"
 )
 
@@ -28,7 +28,7 @@ func newVerifyCommand() *cobra.Command {
 The server is the one in the credential file, unless --server says that it has moved.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			credential, err := readCredential(path)
+			credential, err := textfile.Parse(path, maxCredentialFile, client.ParseCredential)
 			if err != nil {
 				return err
 			}
@@ -61,15 +61,4 @@ The server is the one in the credential file, unless --server says that it has m
 	cmd.Flags().StringVar(&nonce, "nonce", "", "the application's `NONCE`, which comes back in the token")
 	cobra.CheckErr(cmd.MarkFlagRequired("credential"))
 	return cmd
-}
-
-func readCredential(path string) (credential *client.Credential, err error) {
-	err = embedfile.WithFile(path, func(file io.Reader) error {
-		data, err := io.ReadAll(io.LimitReader(embedfile.Text(file), maxCredentialFile))
-		if err == nil {
-			credential, err = client.ParseCredential(data)
-		}
-		return err
-	})
-	return credential, err
 }

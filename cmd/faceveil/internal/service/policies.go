@@ -1,10 +1,9 @@
 package service
 
 import (
-	"io"
 	"slices"
 
-	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/internal/textfile"
 	"github.com/faceveil/faceveil/server"
 )
 
@@ -22,14 +21,7 @@ func LoadPolicies(names []string) ([]server.Policy, error) {
 			policies[i] = builtin[at]
 			continue
 		}
-		err := embedfile.WithFile(name, func(file io.Reader) error {
-			data, err := io.ReadAll(io.LimitReader(embedfile.Text(file), maxPolicyFile))
-			if err == nil {
-				policies[i], err = server.ParsePolicy(data)
-			}
-			return err
-		})
-		if err != nil {
+		if policies[i], err = textfile.Parse(name, maxPolicyFile, server.ParsePolicy); err != nil {
 			return nil, err
 		}
 	}

@@ -12,12 +12,16 @@ import (
 
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
 	"github.com/faceveil/faceveil/internal/settings"
+	"github.com/faceveil/faceveil/internal/textfile"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/database"
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-const secretHint = "\nhint: `faceveil secret` prints a new one"
+const (
+	secretHint    = "\nhint: `faceveil secret` prints a new one"
+	maxSecretFile = 64 << 10
+)
 
 // givenSecrets returns nil if the secret is to be looked for in the config folder.
 func givenSecrets(list, db string) ([]server.Secret, error) {
@@ -57,17 +61,11 @@ func keptSecrets(ctx context.Context, store server.Store, db string, generate bo
 		return nil, errors.New(settings.Secret + " is missing: set it to the secret of this database's records")
 	}
 	path := secretPath(folder, registered[0])
-	text, err := os.ReadFile(path)
+	secrets, err := textfile.Parse(path, maxSecretFile, func(text []byte) ([]server.Secret, error) { return server.ParseSecrets(string(text)) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the secret of %s is missing: set %s, or restore %s", db, settings.Secret, path)
-	} else if err != nil {
-		return nil, err
 	}
-	secrets, err := server.ParseSecrets(string(text))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return secrets, nil
+	return secrets, err
 }
 
 func secretPath(folder, id string) string { return filepath.Join(folder, filepath.Base(id)+".secret") }

@@ -8,13 +8,13 @@ import (
 	"io"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/embedfile"
+	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 // ReadAll returns the templates of a file, of which there is at least one; "-" is standard input.
 func ReadAll(path string) (templates []core.Template, err error) {
-	err = embedfile.WithFile(path, func(r io.Reader) error {
-		lines := bufio.NewScanner(embedfile.Text(r))
+	err = textfile.With(path, func(r io.Reader) error {
+		lines := bufio.NewScanner(textfile.Decode(r))
 		lines.Buffer(make([]byte, 2*core.MaxTemplateSize), 0)
 		line := 1
 		for ; lines.Scan(); line++ {
