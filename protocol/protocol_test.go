@@ -2,6 +2,7 @@ package protocol_test
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"os"
 	"reflect"
 	"regexp"
@@ -37,8 +38,27 @@ func TestSignedBytes(t *testing.T) {
 	assert.Equal(t, []byte{0, 1, 2, 3}, protocol.Frame(strings.Repeat("x", 0x010203))[:4])
 }
 
+type signedRequest interface {
+	SignedFields() []protocol.Field
+	SignedBytes(origin string) []byte
+}
+
+func TestSignedFieldsHaveTheirNamesInJSON(t *testing.T) {
+	for _, request := range []signedRequest{&protocol.EnrollRequest{}, &protocol.SignInRequest{}} {
+		want := map[string]string{"signature": ""}
+		for _, field := range request.SignedFields() {
+			*field.Value, want[field.Name] = field.Name, field.Name
+		}
+		wantJSON, err := json.Marshal(want)
+		require.NoError(t, err)
+		gotJSON, err := json.Marshal(request)
+		require.NoError(t, err)
+		assert.JSONEq(t, string(wantJSON), string(gotJSON))
+	}
+}
+
 func TestEveryFieldButTheSignatureIsSigned(t *testing.T) {
-	for _, request := range []interface{ SignedBytes(string) []byte }{&protocol.EnrollRequest{}, &protocol.SignInRequest{}} {
+	for _, request := range []signedRequest{&protocol.EnrollRequest{}, &protocol.SignInRequest{}} {
 		for field, value := range reflect.ValueOf(request).Elem().Fields() {
 			before := request.SignedBytes("o")
 			value.SetString("x")

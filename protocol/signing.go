@@ -35,14 +35,41 @@ func derive(label string, input []byte, size int) []byte {
 	return output
 }
 
-// SignedBytes returns what the device signs: its origin, and every other field as it stands in the JSON.
-func (r *EnrollRequest) SignedBytes(origin string) []byte {
-	return Frame("faceveil/v1/enroll", origin, r.Grant, r.Profile, r.Label, r.Replaces, r.PublicKey, r.Template)
+// Field is a field of a request, under its name in the JSON.
+type Field struct {
+	Name  string
+	Value *string
 }
 
-// SignedBytes returns what the device signs: its origin, and every other field as it stands in the JSON.
+// SignedFields lists every field but the signature, in the order in which they are signed.
+func (r *EnrollRequest) SignedFields() []Field {
+	return []Field{
+		{"grant", &r.Grant}, {"profile", &r.Profile}, {"label", &r.Label},
+		{"replaces", &r.Replaces}, {"publicKey", &r.PublicKey}, {"template", &r.Template},
+	}
+}
+
+// SignedFields lists every field but the signature, in the order in which they are signed.
+func (r *SignInRequest) SignedFields() []Field {
+	return []Field{{"credential", &r.Credential}, {"challenge", &r.Challenge}, {"nonce", &r.Nonce}, {"template", &r.Template}}
+}
+
+// SignedBytes returns what the device signs: its origin, and the signed fields as they stand in the JSON.
+func (r *EnrollRequest) SignedBytes(origin string) []byte {
+	return frameRequest("faceveil/v1/enroll", origin, r.SignedFields())
+}
+
+// SignedBytes returns what the device signs: its origin, and the signed fields as they stand in the JSON.
 func (r *SignInRequest) SignedBytes(origin string) []byte {
-	return Frame("faceveil/v1/sign-in", origin, r.Credential, r.Challenge, r.Nonce, r.Template)
+	return frameRequest("faceveil/v1/sign-in", origin, r.SignedFields())
+}
+
+func frameRequest(label, origin string, fields []Field) []byte {
+	values := []string{origin}
+	for _, field := range fields {
+		values = append(values, *field.Value)
+	}
+	return Frame(label, values...)
 }
 
 // Frame joins a label and fields so that no other list gives the same bytes: each is preceded by its length,

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/faceveil/faceveil/core"
@@ -67,7 +68,7 @@ func Encode() int32 { return reply(protocol.Encode(takeArguments()[0])) }
 //go:wasmexport credentialId
 func CredentialID() int32 { return reply(protocol.CredentialID(takeArguments()[0])) }
 
-// EnrollBytes takes the origin and the fields of an enrolment, and returns what to sign.
+// EnrollBytes takes the origin, then the name and value of each field of an enrolment, and returns what to sign.
 //
 //go:wasmexport enrollBytes
 func EnrollBytes() int32 {
@@ -75,20 +76,25 @@ func EnrollBytes() int32 {
 	if protector.Profile().Scheme.Baseline() {
 		return ^reply("the server asks for a baseline scheme, which is unsafe to enrol with")
 	}
-	request := protocol.EnrollRequest{
-		Grant: string(args[1]), Profile: string(args[2]), Label: string(args[3]),
-		Replaces: string(args[4]), PublicKey: string(args[5]), Template: string(args[6]),
-	}
-	return reply(request.SignedBytes(string(args[0])))
+	var request protocol.EnrollRequest
+	return replySignedBytes(args, request.SignedFields(), request.SignedBytes)
 }
 
-// SignInBytes takes the origin and the fields of a sign-in, and returns what to sign.
+// SignInBytes is EnrollBytes for a sign-in.
 //
 //go:wasmexport signInBytes
 func SignInBytes() int32 {
-	args := takeArguments()
-	request := protocol.SignInRequest{
-		Credential: string(args[1]), Challenge: string(args[2]), Nonce: string(args[3]), Template: string(args[4]),
+	var request protocol.SignInRequest
+	return replySignedBytes(takeArguments(), request.SignedFields(), request.SignedBytes)
+}
+
+func replySignedBytes(args [][]byte, fields []protocol.Field, signedBytes func(origin string) []byte) int32 {
+	for named := args[1:]; len(named) > 0; named = named[2:] {
+		at := slices.IndexFunc(fields, func(field protocol.Field) bool { return field.Name == string(named[0]) })
+		if at < 0 {
+			return ^reply("the request has a field that is not signed: " + string(named[0]))
+		}
+		*fields[at].Value = string(named[1])
 	}
-	return reply(request.SignedBytes(string(args[0])))
+	return reply(signedBytes(string(args[0])))
 }

@@ -4,7 +4,7 @@ import { FaceveilError } from "./errors.js";
 import { outcomeUnknown, withRetries } from "./http.js";
 import type { EnrollOptionsReply } from "./messages.js";
 import { isOnServer } from "./sign-in.js";
-import { generateKeys, sign } from "./signing.js";
+import { generateKeys, signed } from "./signing.js";
 import type { StoredCredential } from "./store.js";
 import type { EnrollOptions } from "./types.js";
 
@@ -74,13 +74,5 @@ async function enrollRequest(
   const { profile, label, publicKey } = stored;
   wasm.bytes("open", stored.transformKey, profile);
   const template = wasm.text("enroll", ...samples);
-  const signature = await sign(wasm, stored, "enrollBytes", [
-    grant,
-    profile,
-    label,
-    replaces ?? "",
-    publicKey,
-    template,
-  ]);
-  return { grant, profile, label, replaces, publicKey, template, signature };
+  return signed(wasm, stored, "enrollBytes", { grant, profile, label, replaces, publicKey, template });
 }

@@ -3,7 +3,7 @@ import { chooseCredentials } from "./choose.js";
 import { FaceveilError, hasCode } from "./errors.js";
 import { outcomeUnknown, withRetries } from "./http.js";
 import type { SignInReply } from "./messages.js";
-import { sign } from "./signing.js";
+import { signed } from "./signing.js";
 import type { StoredCredential } from "./store.js";
 import type { SignInOptions } from "./types.js";
 
@@ -62,8 +62,8 @@ async function attempt(
       () => api.post<{ challenge: string }>("v1/challenge", { credential }, "challenge", signal),
       signal,
     );
-    const signature = await sign(wasm, stored, "signInBytes", [credential, challenge, nonce, template]);
-    return api.post<SignInReply>("v1/sign-in", { credential, challenge, nonce, template, signature }, "token", signal);
+    const request = await signed(wasm, stored, "signInBytes", { credential, challenge, nonce, template });
+    return api.post<SignInReply>("v1/sign-in", request, "token", signal);
   };
   // Only these refusals are sure not to have counted. Repeating a lost attempt could cost the user two.
   return send().catch((error: unknown) => {

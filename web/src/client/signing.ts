@@ -23,17 +23,15 @@ export async function generateKeys(wasm: Instance): Promise<Keys> {
   };
 }
 
-/** Signs the page's origin and a request's fields, which must be in the order that the command takes. */
-export async function sign(
+/** Returns the request with a signature over it and the page's origin. Go puts the fields in order. */
+export async function signed(
   wasm: Instance,
   keys: Keys,
   command: "enrollBytes" | "signInBytes",
-  fields: string[],
-): Promise<string> {
-  const signature = await crypto.subtle.sign(
-    "Ed25519",
-    keys.signingKey,
-    wasm.bytes(command, location.origin, ...fields),
-  );
-  return wasm.text("encode", new Uint8Array(signature));
+  request: Record<string, string | undefined>,
+): Promise<object> {
+  const fields = Object.entries(request).flatMap(([name, value]) => [name, value ?? ""]);
+  const message = wasm.bytes(command, location.origin, ...fields);
+  const signature = await crypto.subtle.sign("Ed25519", keys.signingKey, message);
+  return { ...request, signature: wasm.text("encode", new Uint8Array(signature)) };
 }
