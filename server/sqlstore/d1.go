@@ -4,13 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strings"
 )
+
+// D1 returns a BLOB as a JSON array of numbers, which for a long record is slower than text.
+var d1Dialect = dialect{parameter: "?", record: "hex(record)"}
 
 // OpenD1 uses a Cloudflare D1 database to which the files of the migrations folder have been applied.
 // It starts no timer and no goroutine, which a Worker could not keep between requests.
 func OpenD1(ctx context.Context, db *sql.DB) (*Store, error) {
-	store := &Store{d1{db}}
+	store := &Store{d1{db}, d1Dialect}
 	if err := store.Ping(ctx); err != nil {
 		return nil, fmt.Errorf("D1 is not ready; have its migrations been applied? %w", err)
 	}
@@ -20,9 +22,7 @@ func OpenD1(ctx context.Context, db *sql.DB) (*Store, error) {
 type d1 struct{ db *sql.DB }
 
 func (d d1) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	// D1 returns a BLOB as a JSON array of numbers, which for a long record is slower than text.
-	query = strings.Replace(query, "SELECT "+withRecord, "SELECT "+description+", hex(record)", 1)
-	return d.db.QueryContext(context.WithoutCancel(ctx), forSQLite(query), args...)
+	return d.db.QueryContext(context.WithoutCancel(ctx), query, args...)
 }
 
 func (d d1) read(ctx context.Context, s statement) error { return s.run(ctx, d) }

@@ -3,10 +3,9 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"strings"
 )
 
-// statement is SQL with $1-style parameters, and what to do with each row of its result.
+// statement is SQL with its arguments, and what to do with each row of its result.
 type statement struct {
 	query string
 	args  []any
@@ -50,9 +49,6 @@ func runAll(ctx context.Context, db querier, statements []statement) error {
 	}
 	return nil
 }
-
-// forSQLite rewrites $1 as ?1. SQLite takes the former for a name, and D1 has no named parameters.
-func forSQLite(query string) string { return strings.ReplaceAll(query, "$", "?") }
 
 type patientKey struct{}
 

@@ -14,12 +14,6 @@ var migrationFiles embed.FS
 // migrations are in order, and the nth brings the schema to version n. The pattern is valid, so Glob cannot fail.
 var migrations, _ = fs.Glob(migrationFiles, "migrations/*.sql")
 
-type dialect struct {
-	// prepare, if set, shuts out other nodes until the transaction ends.
-	prepare   string
-	hasSchema string
-}
-
 func selectVersion(version *int) statement {
 	return statement{"SELECT max(version) FROM faceveil_schema", nil, func(rows *sql.Rows) error { return rows.Scan(version) }}
 }
@@ -33,8 +27,8 @@ func checkVersion(version int) error {
 
 func migrate(ctx context.Context, db *sql.DB, d dialect) error {
 	return inTransaction(ctx, db, func(tx *sql.Tx) error {
-		if d.prepare != "" {
-			if _, err := tx.ExecContext(ctx, d.prepare); err != nil {
+		if d.lock != "" {
+			if _, err := tx.ExecContext(ctx, d.lock); err != nil {
 				return err
 			}
 		}

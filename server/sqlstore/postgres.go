@@ -14,9 +14,11 @@ const (
 	postgresTimeout = 5 * time.Second
 )
 
-var postgresMigration = dialect{
+var postgresDialect = dialect{
+	parameter: "$",
+	record:    "record",
 	// The number is arbitrary. Under read committed, a node that waited for the lock sees what the holder did.
-	prepare:   "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7377286591447558508)",
+	lock:      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7377286591447558508)",
 	hasSchema: "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'faceveil_schema'",
 }
 
@@ -32,12 +34,12 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	connecting, cancel := context.WithTimeout(ctx, 3*postgresTimeout)
 	defer cancel()
 	if err = db.PingContext(connecting); err == nil {
-		err = migrate(ctx, db, postgresMigration)
+		err = migrate(ctx, db, postgresDialect)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{postgres{db}}, nil
+	return &Store{postgres{db}, postgresDialect}, nil
 }
 
 type postgres struct{ db *sql.DB }

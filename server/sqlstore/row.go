@@ -13,8 +13,8 @@ import (
 const (
 	description = `id, grant_id, failures, lifetime_failures, last_challenge, wait_until, created_at, last_used_at,
 		secret_id, user_id, origin, label, consent, profile, public_key`
-	withRecord    = description + ", record"
-	withoutRecord = description + ", NULL"
+	// noRecord is selected in place of a record that is not needed.
+	noRecord = "NULL"
 	// columnCount is the length of what values returns.
 	columnCount = 17
 
@@ -37,7 +37,7 @@ func userHash(user string) int {
 	return int(binary.BigEndian.Uint32(sum[:]) >> 12)
 }
 
-// values returns the columns of withRecord, then user_hash.
+// values returns the columns of description, then record and user_hash.
 func values(r *protocol.Row) []any {
 	return []any{
 		r.ID, r.Grant, r.Failures + countBias, r.LifetimeFailures + countBias,

@@ -24,8 +24,8 @@ const (
 	readerOptions = "?_pragma=" + busyTimeout + "&_pragma=query_only(ON)"
 )
 
-// The writer's transactions are immediate, which shuts out other processes.
-var sqliteMigration = dialect{hasSchema: "SELECT count(*) FROM sqlite_schema WHERE name = 'faceveil_schema'"}
+// It needs no lock: the writer's transactions are immediate, which shuts out other processes.
+var sqliteDialect = dialect{parameter: "?", record: "record", hasSchema: "SELECT count(*) FROM sqlite_schema WHERE name = 'faceveil_schema'"}
 
 // OpenSQLite opens and migrates a SQLite file. A new file, and any new folder above it, is private to the user.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
@@ -38,7 +38,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	readers := writer // a database in memory is private to its connection
-	err = migrate(ctx, writer.db, sqliteMigration)
+	err = migrate(ctx, writer.db, sqliteDialect)
 	if err == nil && path != Memory {
 		readers, err = openPool(name+readerOptions, runtime.GOMAXPROCS(0)+2)
 	}
@@ -47,7 +47,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	engine := &sqlite{readers: readers, committer: startCommitter(writer)}
 	engine.scrub() // a crash may have come between an erasure and its scrub
-	return &Store{engine}, nil
+	return &Store{engine, sqliteDialect}, nil
 }
 
 // sqliteName creates the file if need be, and returns its URI.
@@ -112,7 +112,7 @@ func (p *pool) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if stmt, ok := p.prepared.Load(query); ok {
 		return stmt.(*sql.Stmt), nil
 	}
-	stmt, err := p.db.PrepareContext(ctx, forSQLite(query))
+	stmt, err := p.db.PrepareContext(ctx, query)
 	if err != nil {
 		return nil, err
 	}

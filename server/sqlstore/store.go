@@ -8,9 +8,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/faceveil/faceveil/protocol"
@@ -18,7 +16,10 @@ import (
 )
 
 // Store is a server.Store. Close it after use.
-type Store struct{ engine engine }
+type Store struct {
+	engine  engine
+	dialect dialect
+}
 
 var _ server.Store = (*Store)(nil)
 
@@ -28,22 +29,13 @@ func (s *Store) Close() error { return s.engine.close() }
 // maxParameters is D1's limit for one statement.
 const maxParameters = 100
 
-func (s *Store) selectRows(ctx context.Context, columns, condition string, args ...any) (found []protocol.Row, err error) {
-	err = s.engine.read(ctx, statement{"SELECT " + columns + " FROM faceveil_credentials WHERE " + condition, args, func(rows *sql.Rows) error {
+func (s *Store) selectRows(ctx context.Context, q *query, record, condition string) (found []protocol.Row, err error) {
+	err = s.engine.read(ctx, q.statement("SELECT "+description+", "+record+" FROM faceveil_credentials WHERE "+condition, func(rows *sql.Rows) error {
 		row, err := scanRow(rows)
 		found = append(found, row)
 		return err
-	}})
+	}))
 	return found, err
-}
-
-// placeholders returns "($first, …)" with n of them.
-func placeholders(first, n int) string {
-	list := make([]string, n)
-	for i := range list {
-		list[i] = "$" + strconv.Itoa(first+i)
-	}
-	return "(" + strings.Join(list, ", ") + ")"
 }
 
 func counting(n *int) func(*sql.Rows) error {
@@ -52,7 +44,8 @@ func counting(n *int) func(*sql.Rows) error {
 
 // Get implements server.Store.
 func (s *Store) Get(ctx context.Context, id string) (protocol.Row, error) {
-	rows, err := s.selectRows(ctx, withRecord, "id = $1", id)
+	q := s.query()
+	rows, err := s.selectRows(ctx, q, s.dialect.record, "id = "+q.bind(id))
 	if err != nil {
 		return protocol.Row{}, err
 	}
@@ -64,66 +57,66 @@ func (s *Store) Get(ctx context.Context, id string) (protocol.Row, error) {
 
 // OfUser implements server.Store.
 func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error) {
-	return s.selectRows(ctx, withoutRecord, "user_hash = $1 AND user_id = $2 ORDER BY created_at, id", userHash(user), user)
+	q := s.query()
+	return s.selectRows(ctx, q, noRecord, "user_hash = "+q.bind(userHash(user))+" AND user_id = "+q.bind(user)+" ORDER BY created_at, id")
 }
 
 // Page implements server.Store.
 func (s *Store) Page(ctx context.Context, filter server.Filter, after string, limit int) ([]protocol.Row, error) {
-	columns, condition, args := withRecord, "", []any{after, limit}
+	q := s.query()
+	record, condition := s.dialect.record, "id > "+q.bind(after)
 	switch {
 	case filter.NotSealedBy != "":
-		condition, args = " AND "+live+" AND secret_id <> $3", append(args, filter.NotSealedBy)
+		condition += " AND " + live + " AND secret_id <> " + q.bind(filter.NotSealedBy)
 	case filter.ActiveBefore != 0:
-		columns = withoutRecord
-		condition, args = " AND "+live+" AND created_at < $3 AND last_used_at < $3", append(args, filter.ActiveBefore)
+		record, condition = noRecord, condition+" AND "+idleSince(q.bind(filter.ActiveBefore))
 	}
-	return s.selectRows(patiently(ctx), columns, "id > $1"+condition+" ORDER BY id LIMIT $2", args...)
+	return s.selectRows(patiently(ctx), q, record, condition+" ORDER BY id LIMIT "+q.bind(limit))
+}
+
+// idleSince is the condition that a live credential was neither made nor used from a time on.
+func idleSince(time string) string {
+	return live + " AND created_at < " + time + " AND last_used_at < " + time
 }
 
 // Insert implements server.Store.
 func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (added int, err error) {
 	var statements []statement
 	for chunk := range slices.Chunk(rows, maxParameters/columnCount) {
-		var tuples []string
-		var args []any
-		for _, row := range chunk {
-			tuples = append(tuples, placeholders(len(args)+1, columnCount))
-			args = append(args, values(&row)...)
+		q, tuples := s.query(), make([]string, len(chunk))
+		for i := range chunk {
+			tuples[i] = "(" + q.bind(values(&chunk[i])...) + ")"
 		}
-		query := "INSERT INTO faceveil_credentials (" + withRecord + ", user_hash) VALUES " + strings.Join(tuples, ", ") + " ON CONFLICT DO NOTHING RETURNING id"
-		statements = append(statements, statement{query, args, counting(&added)})
+		statements = append(statements, q.statement("INSERT INTO faceveil_credentials ("+description+", record, user_hash) VALUES "+
+			strings.Join(tuples, ", ")+" ON CONFLICT DO NOTHING RETURNING id", counting(&added)))
 	}
 	err = s.engine.write(ctx, statements)
 	return added, err
 }
 
-// countQuery takes the credential, the challenge's issue time, the time now, and 1 for a failure or 0.
-// The right-hand sides see the row as it was before. The WHERE clause must never mention $4.
-var countQuery = strings.NewReplacer(
-	"BIAS", strconv.Itoa(countBias), "NEVER", strconv.FormatInt(never, 10),
-	"FIRST_WAIT", strconv.Itoa(protocol.FirstWaitSeconds*1e6), "WAIT_AFTER", strconv.Itoa(protocol.FailuresBeforeWait),
-	"MAX_IN_A_ROW", strconv.Itoa(protocol.MaxFailuresInARow), "MAX_LIFETIME", strconv.Itoa(protocol.MaxLifetimeFailures),
-).Replace(`UPDATE faceveil_credentials SET
-		last_challenge    = $2,
-		failures          = (failures - BIAS + 1) * $4 + BIAS,
-		lifetime_failures = lifetime_failures + $4,
-		last_used_at      = CASE WHEN $4 = 0 THEN $3 ELSE last_used_at END,
-		wait_until        = CASE WHEN (failures - BIAS + 1) * $4 >= WAIT_AFTER
-			THEN $3 + (CAST(FIRST_WAIT AS BIGINT) << (failures - BIAS + 1 - WAIT_AFTER)) ELSE NEVER END
-	WHERE id = $1 AND ` + live + ` AND failures - BIAS < MAX_IN_A_ROW AND lifetime_failures - BIAS < MAX_LIFETIME
-		AND last_challenge < $2 AND wait_until <= $2
-	RETURNING failures, lifetime_failures, last_challenge, wait_until`)
-
 // Count implements server.Store.
 func (s *Store) Count(ctx context.Context, attempt server.Attempt) (after protocol.Attempts, counted bool, err error) {
-	failed := 0
+	failures := 0
 	if attempt.Failed {
-		failed = 1
+		failures = 1
 	}
-	err = s.engine.write(ctx, []statement{{countQuery, []any{attempt.Credential, attempt.Challenge, attempt.Time, failed}, func(rows *sql.Rows) error {
+	q := s.query()
+	id, challenge, now, failed := q.bind(attempt.Credential), q.bind(attempt.Challenge), q.bind(attempt.Time), q.bind(failures)
+	// The right-hand sides see the row as it was before. The WHERE clause must never mention failed.
+	inARow := "(failures - " + number(countBias) + " + 1) * " + failed
+	err = s.engine.write(ctx, []statement{q.statement(`UPDATE faceveil_credentials SET
+			last_challenge    = `+challenge+`,
+			failures          = `+inARow+` + `+number(countBias)+`,
+			lifetime_failures = lifetime_failures + `+failed+`,
+			last_used_at      = CASE WHEN `+failed+` = 0 THEN `+now+` ELSE last_used_at END,
+			wait_until        = CASE WHEN `+inARow+` < `+number(protocol.FailuresBeforeWait)+` THEN `+number(never)+`
+				ELSE `+now+` + (CAST(`+number(protocol.FirstWaitSeconds*1e6)+` AS BIGINT) << (`+inARow+` - `+number(protocol.FailuresBeforeWait)+`)) END
+		WHERE id = `+id+` AND `+live+` AND last_challenge < `+challenge+` AND wait_until <= `+challenge+`
+			AND failures < `+number(protocol.MaxFailuresInARow+countBias)+` AND lifetime_failures < `+number(protocol.MaxLifetimeFailures+countBias)+`
+		RETURNING failures, lifetime_failures, last_challenge, wait_until`, func(rows *sql.Rows) error {
 		counted = true
 		return rows.Scan(&after.Failures, &after.LifetimeFailures, &after.LastChallenge, &after.WaitUntil)
-	}}})
+	})})
 	return loadedAttempts(after), counted && err == nil, err
 }
 
@@ -131,20 +124,20 @@ func (s *Store) Count(ctx context.Context, attempt server.Attempt) (after protoc
 func (s *Store) Destroy(ctx context.Context, ids []string, activeBefore int64) (destroyed []protocol.Row, err error) {
 	var statements []statement
 	for chunk := range slices.Chunk(ids, maxParameters-1) {
-		args := []any{activeBefore}
-		for _, id := range chunk {
-			args = append(args, id)
+		q, listed := s.query(), make([]string, len(chunk))
+		for i, id := range chunk {
+			listed[i] = q.bind(id)
 		}
-		statements = append(statements, statement{`UPDATE faceveil_credentials SET
+		statements = append(statements, q.statement(`UPDATE faceveil_credentials SET
 				failures = 0, lifetime_failures = 0, last_challenge = 0, wait_until = 0, created_at = 0, last_used_at = 0,
 				secret_id = '', user_hash = -1, user_id = '', origin = '', label = '', consent = '', profile = '',
 				public_key = NULL, record = NULL
-			WHERE id IN ` + placeholders(2, len(chunk)) + ` AND ` + live + ` AND created_at < $1 AND last_used_at < $1
-			RETURNING id, grant_id`, args, func(rows *sql.Rows) error {
+			WHERE id IN (`+strings.Join(listed, ", ")+`) AND `+idleSince(q.bind(activeBefore))+`
+			RETURNING id, grant_id`, func(rows *sql.Rows) error {
 			destroyed = append(destroyed, protocol.Row{})
 			row := &destroyed[len(destroyed)-1]
 			return rows.Scan(&row.ID, &row.Grant)
-		}})
+		}))
 	}
 	if err := s.engine.write(ctx, statements); err != nil {
 		return nil, err
@@ -159,16 +152,14 @@ func (s *Store) Destroy(ctx context.Context, ids []string, activeBefore int64) (
 func (s *Store) Reseal(ctx context.Context, secretID string, rows []protocol.Row) (resealed int, err error) {
 	var statements []statement
 	for chunk := range slices.Chunk(rows, (maxParameters-1)/2) {
-		args, cases := append([]any{secretID}, make([]any, 2*len(chunk))...), ""
+		q, listed, cases := s.query(), make([]string, len(chunk)), ""
 		for i, row := range chunk {
-			id, record := 1+i, 1+i+len(chunk)
-			args[id], args[record] = row.ID, row.Record
-			cases += fmt.Sprintf(" WHEN $%d THEN $%d", id+1, record+1)
+			listed[i] = q.bind(row.ID)
+			cases += " WHEN " + listed[i] + " THEN " + q.bind(row.Record)
 		}
 		// The ELSE tells PostgreSQL the parameters' type, as no cast can that SQLite also understands.
-		query := "UPDATE faceveil_credentials SET secret_id = $1, record = CASE id" + cases + " ELSE record END" +
-			" WHERE id IN " + placeholders(2, len(chunk)) + " AND " + live + " RETURNING id"
-		statements = append(statements, statement{query, args, counting(&resealed)})
+		statements = append(statements, q.statement("UPDATE faceveil_credentials SET secret_id = "+q.bind(secretID)+", record = CASE id"+cases+
+			" ELSE record END WHERE id IN ("+strings.Join(listed, ", ")+") AND "+live+" RETURNING id", counting(&resealed)))
 	}
 	if err := s.engine.write(ctx, statements); err != nil {
 		return 0, err
@@ -203,7 +194,10 @@ func (s *Store) SecretIDs(ctx context.Context) (sealing, registered []string, er
 
 // RegisterSecret implements server.Store.
 func (s *Store) RegisterSecret(ctx context.Context, id string) error {
-	return s.engine.write(ctx, []statement{{"INSERT INTO faceveil_secrets (id) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id", []any{id}, counting(new(int))}})
+	q := s.query()
+	return s.engine.write(ctx, []statement{
+		q.statement("INSERT INTO faceveil_secrets (id) VALUES ("+q.bind(id)+") ON CONFLICT DO NOTHING RETURNING id", counting(new(int))),
+	})
 }
 
 // CountBySecret implements server.Store.

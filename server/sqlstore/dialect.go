@@ -1,0 +1,41 @@
+package sqlstore
+
+import (
+	"database/sql"
+	"strconv"
+	"strings"
+)
+
+// dialect is the little that differs in the databases' SQL.
+type dialect struct {
+	// parameter comes before a parameter's number. SQLite takes $1 for a name, and D1 has no named parameters.
+	parameter string
+	// record selects the column of that name.
+	record string
+	// For migrations. lock, if set, shuts out other nodes until the transaction ends.
+	lock, hasSchema string
+}
+
+// query gathers the arguments of one statement while its text is put together.
+type query struct {
+	parameter string
+	args      []any
+}
+
+func (s *Store) query() *query { return &query{parameter: s.dialect.parameter} }
+
+// bind returns the parameters that stand for the values, with commas between them.
+func (q *query) bind(values ...any) string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		q.args = append(q.args, value)
+		list[i] = q.parameter + strconv.Itoa(len(q.args))
+	}
+	return strings.Join(list, ", ")
+}
+
+func (q *query) statement(text string, scan func(*sql.Rows) error) statement {
+	return statement{text, q.args, scan}
+}
+
+func number(constant int64) string { return strconv.FormatInt(constant, 10) }
