@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,9 +9,9 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
-	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	realclientip "github.com/realclientip/realclientip-go"
 	"golang.org/x/time/rate"
 
@@ -20,8 +21,8 @@ import (
 const (
 	// burstSeconds is how many seconds' worth of requests may come at once.
 	burstSeconds = 20
-	// generationSize bounds the memory: twice this many addresses are tracked at most.
-	generationSize = 50_000
+	// maxAddresses bounds the memory. Past it, the address that was seen longest ago is forgotten.
+	maxAddresses = 100_000
 )
 
 // throttle gives each client address a token bucket. The caps on guessing do not rest on it.
@@ -29,9 +30,7 @@ type throttle struct {
 	limit     rate.Limit
 	proxies   []net.IPNet
 	forwarded realclientip.Strategy
-
-	mu                sync.Mutex
-	current, previous map[netip.Addr]*rate.Limiter
+	buckets   *lru.Cache[netip.Addr, *rate.Limiter]
 }
 
 // newThrottle returns a server.Config.Throttle.
@@ -47,8 +46,8 @@ func newThrottle(perSecond float64, trustedProxies []string) (func(*http.Request
 	if err != nil || perSecond == 0 {
 		return nil, err
 	}
-	t := &throttle{limit: rate.Limit(perSecond), proxies: proxies, forwarded: forwarded, current: map[netip.Addr]*rate.Limiter{}}
-	return t.wait, nil
+	buckets, err := lru.New[netip.Addr, *rate.Limiter](maxAddresses)
+	return (&throttle{rate.Limit(perSecond), proxies, forwarded, buckets}).wait, err
 }
 
 func (t *throttle) wait(r *http.Request) time.Duration {
@@ -70,20 +69,11 @@ func (t *throttle) client(r *http.Request) netip.Addr {
 	return settings.AddressGroup(address)
 }
 
-// bucket forgets an address once a whole generation of others has come since it was last seen.
 func (t *throttle) bucket(address netip.Addr) *rate.Limiter {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	bucket := t.current[address]
-	if bucket != nil {
+	if bucket, known := t.buckets.Get(address); known {
 		return bucket
 	}
-	if bucket = t.previous[address]; bucket == nil {
-		bucket = rate.NewLimiter(t.limit, max(1, int(t.limit*burstSeconds)))
-	}
-	if len(t.current) >= generationSize {
-		t.current, t.previous = map[netip.Addr]*rate.Limiter{}, t.current
-	}
-	t.current[address] = bucket
-	return bucket
+	fresh := rate.NewLimiter(t.limit, max(1, int(t.limit*burstSeconds)))
+	raced, _, _ := t.buckets.PeekOrAdd(address, fresh)
+	return cmp.Or(raced, fresh)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/time/rate"
 )
 
 func TestWhoSharesABucket(t *testing.T) {
@@ -35,16 +34,18 @@ func TestWhoSharesABucket(t *testing.T) {
 	}
 }
 
-func TestManyAddressesTakeBoundedMemory(t *testing.T) {
-	limiter := &throttle{limit: 1, current: map[netip.Addr]*rate.Limiter{}}
-	busy, address := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("10.0.0.0")
-	bucket := limiter.bucket(busy)
-	for range 6 {
-		for range generationSize / 2 {
-			address = address.Next()
-			limiter.bucket(address)
+func TestOnlyIdleAddressesAreForgotten(t *testing.T) {
+	wait, err := newThrottle(0.001, nil)
+	require.NoError(t, err)
+	refused := func(address netip.Addr) bool { return wait(&http.Request{RemoteAddr: address.String() + ":1"}) > 0 }
+	busy, idle, other := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("192.0.2.2"), netip.MustParseAddr("10.0.0.0")
+	require.False(t, refused(busy) || refused(idle))
+	for range 2 {
+		for range maxAddresses / 2 {
+			other = other.Next()
+			refused(other)
 		}
-		assert.Same(t, bucket, limiter.bucket(busy))
+		assert.True(t, refused(busy))
 	}
-	assert.LessOrEqual(t, len(limiter.current)+len(limiter.previous), 2*generationSize)
+	assert.False(t, refused(idle), "the memory is bounded")
 }

@@ -36,7 +36,7 @@ func TestProtectKeepsOrderAcrossBatches(t *testing.T) {
 	key := core.GenerateKey()
 	protector, err := core.NewProtector(key, core.Profile{Model: "m", Dim: dim})
 	require.NoError(t, err)
-	for _, count := range []int{1, 75, 76, 1000} {
+	for _, count := range []int{1, 75, 76, 77, 1000} {
 		rows, file := fixture(t, count)
 		var out bytes.Buffer
 		require.NoError(t, Protect(&out, bytes.NewReader(file), key, core.Profile{Model: "m"}))

@@ -22,7 +22,6 @@ type batch struct {
 	firstRow int
 	values   []float32
 	text     []byte
-	binary   []byte // of one template
 	done     chan error
 }
 
@@ -53,7 +52,6 @@ func Protect(w io.Writer, embeddings io.Reader, key core.Key, profile core.Profi
 // stream protects batches on every core while its caller reads and another goroutine writes.
 type stream struct {
 	protector           *core.Protector
-	format              lineFormat
 	dim, rows           int
 	current             *batch
 	free, work, ordered chan *batch
@@ -72,11 +70,12 @@ func startStream(w io.Writer, key core.Key, profile core.Profile, first []float3
 	if err != nil {
 		return nil, err
 	}
-	if s.format, err = lineFormatOf(example); err != nil {
+	line, err := example.MarshalText()
+	if err != nil {
 		return nil, err
 	}
 	workers := runtime.GOMAXPROCS(0)
-	batches, rows := 2*workers+2, max(1, batchBytes/(4*s.dim+s.format.size()))
+	batches, rows := 2*workers+2, max(1, batchBytes/(4*s.dim+len(line)))
 	s.free, s.work, s.ordered = make(chan *batch, batches), make(chan *batch, batches), make(chan *batch, batches)
 	for range batches {
 		s.free <- &batch{values: make([]float32, 0, rows*s.dim), done: make(chan error, 1)}
@@ -125,10 +124,10 @@ func (s *stream) protect(b *batch) error {
 		if err != nil {
 			return err
 		}
-		if b.binary, err = template.AppendBinary(b.binary[:0]); err != nil {
+		if b.text, err = template.AppendText(b.text); err != nil {
 			return err
 		}
-		b.text = s.format.appendLine(b.text, b.binary)
+		b.text = append(b.text, '\n')
 	}
 	return nil
 }
