@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -159,40 +158,6 @@ func TestSecretsDoNotPrint(t *testing.T) {
 	assert.NotContains(t, string(printed), seedOf(t, credential))
 	assert.NotContains(t, string(printed), servertest.AdminToken)
 	assert.NotRegexp(t, `(\w+,? ){31}`, string(printed), "no list of bytes")
-}
-
-func TestVerifier(t *testing.T) {
-	tokenOf := func(node *servertest.Server) string {
-		reply, err := node.Client.SignIn(t.Context(), node.Enroll(t, "user", faces), faces[0], "nonce")
-		require.NoError(t, err)
-		return reply.Token
-	}
-	node := servertest.Start(t, server.Config{})
-	secrets, verifier := node.Config.Secrets, client.NewVerifier(node.URL, servertest.Origin)
-	good := tokenOf(node)
-	_, err := verifier.Verify(t.Context(), good, "nonce")
-	require.NoError(t, err)
-	_, err = verifier.Verify(t.Context(), good, "other")
-	require.ErrorContains(t, err, "another nonce")
-	bare, err := node.Client.SignIn(t.Context(), node.Enroll(t, "user", faces), faces[0], "")
-	require.NoError(t, err)
-	for _, token := range []string{good, bare.Token} {
-		_, err = verifier.Verify(t.Context(), token, "")
-		require.ErrorContains(t, err, "nonce is empty")
-	}
-
-	parts := strings.Split(good, ".")
-	for cause, token := range map[string]string{
-		"audience":         tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Origins: []string{"https://other.example.com"}})),
-		"issuer":           tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Issuer: "other"})),
-		"expired":          tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Now: func() time.Time { return time.Now().Add(-70 * time.Second) }})),
-		"does not publish": tokenOf(servertest.Start(t, server.Config{})),
-		"signing method":   protocol.Encode([]byte(`{"alg":"none"}`)) + "." + parts[1] + ".",
-		"signature":        parts[0] + "." + strings.Split(tokenOf(node), ".")[1] + "." + parts[2],
-	} {
-		_, err := verifier.Verify(t.Context(), token, "nonce")
-		assert.ErrorContains(t, err, cause)
-	}
 }
 
 func FuzzParseCredential(f *testing.F) {

@@ -3,12 +3,13 @@ package client
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/faceveil/faceveil/protocol"
@@ -37,7 +38,7 @@ type Verifier struct {
 	origin string
 
 	mu      sync.Mutex
-	keys    map[string]ed25519.PublicKey
+	keys    keyfunc.Keyfunc
 	fetched time.Time
 }
 
@@ -54,10 +55,7 @@ func (v *Verifier) Verify(ctx context.Context, token, nonce string) (*Claims, er
 		return nil, errors.New("the expected nonce is empty: give each sign-in a random one")
 	}
 	var claims Claims
-	_, err := jwt.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
-		id, _ := t.Header["kid"].(string)
-		return v.key(ctx, id)
-	},
+	_, err := jwt.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) { return v.key(ctx, t) },
 		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithExpirationRequired(), jwt.WithLeeway(clockLeeway),
 		jwt.WithIssuer(cmp.Or(v.Issuer, protocol.DefaultIssuer)), jwt.WithAudience(v.origin))
 	if err != nil {
@@ -69,23 +67,32 @@ func (v *Verifier) Verify(ctx context.Context, token, nonce string) (*Claims, er
 	return &claims, nil
 }
 
-func (v *Verifier) key(ctx context.Context, id string) (ed25519.PublicKey, error) {
+// key decides itself when to fetch. keyfunc's own refreshing trusts old keys for as long as fetches fail, and
+// tokens with made-up key ids can keep it from learning a new key.
+func (v *Verifier) key(ctx context.Context, token *jwt.Token) (any, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if age := time.Since(v.fetched); age > keysMaxAge || (v.keys[id] == nil && age > keysMinAge) {
-		set, err := call[protocol.KeySet](ctx, v.Endpoint, "", protocol.PathKeys, nil)
-		if err != nil {
-			return nil, fmt.Errorf("fetching the server's keys: %w", err)
-		}
-		v.keys, v.fetched = map[string]ed25519.PublicKey{}, time.Now()
-		for _, key := range set.Keys {
-			if v.keys[key.ID], err = protocol.Decode(key.X); err != nil {
-				delete(v.keys, key.ID)
-			}
+	if age := time.Since(v.fetched); age <= keysMaxAge {
+		if key, err := v.cachedKey(token); err == nil || age <= keysMinAge {
+			return key, err
 		}
 	}
-	if v.keys[id] == nil {
+	set, err := call[json.RawMessage](ctx, v.Endpoint, "", protocol.PathKeys, nil)
+	if err != nil {
+		return nil, fmt.Errorf("fetching the server's keys: %w", err)
+	}
+	keys, err := keyfunc.NewJWKSetJSON(set)
+	if err != nil {
+		return nil, fmt.Errorf("reading the server's keys: %w", err)
+	}
+	v.keys, v.fetched = keys, time.Now()
+	return v.cachedKey(token)
+}
+
+func (v *Verifier) cachedKey(token *jwt.Token) (any, error) {
+	key, err := v.keys.Keyfunc(token)
+	if err != nil { // its text would carry the token's own into the caller's log
 		return nil, errors.New("the server does not publish the token's key")
 	}
-	return v.keys[id], nil
+	return key, nil
 }

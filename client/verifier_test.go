@@ -1,0 +1,101 @@
+package client_test
+
+import (
+	"crypto/ed25519"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/faceveil/faceveil/client"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/protocol"
+	"github.com/faceveil/faceveil/server"
+)
+
+func TestVerifier(t *testing.T) {
+	tokenOf := func(node *servertest.Server) string {
+		reply, err := node.Client.SignIn(t.Context(), node.Enroll(t, "user", faces), faces[0], "nonce")
+		require.NoError(t, err)
+		return reply.Token
+	}
+	node := servertest.Start(t, server.Config{})
+	secrets, verifier := node.Config.Secrets, client.NewVerifier(node.URL, servertest.Origin)
+	good := tokenOf(node)
+	_, err := verifier.Verify(t.Context(), good, "nonce")
+	require.NoError(t, err)
+	_, err = verifier.Verify(t.Context(), good, "other")
+	require.ErrorContains(t, err, "another nonce")
+	bare, err := node.Client.SignIn(t.Context(), node.Enroll(t, "user", faces), faces[0], "")
+	require.NoError(t, err)
+	for _, token := range []string{good, bare.Token} {
+		_, err = verifier.Verify(t.Context(), token, "")
+		require.ErrorContains(t, err, "nonce is empty")
+	}
+
+	parts := strings.Split(good, ".")
+	for cause, token := range map[string]string{
+		"audience":         tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Origins: []string{"https://other.example.com"}})),
+		"issuer":           tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Issuer: "other"})),
+		"expired":          tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Now: func() time.Time { return time.Now().Add(-70 * time.Second) }})),
+		"does not publish": tokenOf(servertest.Start(t, server.Config{})),
+		"signing method":   protocol.Encode([]byte(`{"alg":"none"}`)) + "." + parts[1] + ".",
+		"signature":        parts[0] + "." + strings.Split(tokenOf(node), ".")[1] + "." + parts[2],
+	} {
+		_, err := verifier.Verify(t.Context(), token, "nonce")
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestWhenTheVerifierFetchesKeys(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		public, private, err := ed25519.GenerateKey(nil)
+		require.NoError(t, err)
+		published, fetches := "old", 0
+		verifier := client.NewVerifier("https://face.example.com", servertest.Origin)
+		verifier.HTTP = &http.Client{Transport: transport(func(*http.Request) (*http.Response, error) {
+			if fetches++; published == "" {
+				return nil, io.ErrClosedPipe
+			}
+			reply := httptest.NewRecorder()
+			err := json.NewEncoder(reply).Encode(protocol.KeySet{Keys: []protocol.TokenKey{
+				{Type: "OKP", Curve: "Ed25519", Algorithm: "EdDSA", Use: "sig", ID: published, X: protocol.Encode(public)},
+			}})
+			return reply.Result(), err
+		})}
+		verify := func(keyID string) error {
+			token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.MapClaims{
+				"iss": protocol.DefaultIssuer, "aud": servertest.Origin, "exp": time.Now().Add(time.Minute).Unix(), "nonce": "n",
+			})
+			token.Header["kid"] = keyID
+			text, err := token.SignedString(private)
+			require.NoError(t, err)
+			_, err = verifier.Verify(t.Context(), text, "n")
+			return err
+		}
+
+		require.NoError(t, verify("old"))
+		published = "new"
+		for range 60 {
+			time.Sleep(100 * time.Millisecond)
+			require.ErrorContains(t, verify("made up"), "does not publish")
+		}
+		require.NoError(t, verify("new"), "made-up ids do not hide a new key")
+		require.ErrorContains(t, verify("old"), "does not publish")
+		assert.Equal(t, 2, fetches, "nor do they cause a fetch each")
+
+		published = ""
+		time.Sleep(4 * time.Minute)
+		require.NoError(t, verify("new"))
+		time.Sleep(time.Minute)
+		require.ErrorIs(t, verify("new"), io.ErrClosedPipe, "keys are trusted for five minutes, also while the server is away")
+	})
+}
