@@ -7,11 +7,15 @@ export CGO_ENABLED := 0
 PLAIN := GOTOOLCHAIN=auto GOEXPERIMENT=
 KERNEL_PACKAGES = $(sort ./core $(addprefix ./,$(dir $(shell grep -rl --include='*.go' --exclude-dir=node_modules goexperiment.simd *))))
 WASM_PACKAGES := ./core ./protocol ./server ./server/sqlstore ./internal/... ./wasm/...
+UNIT_PACKAGES = $(shell go list ./... | grep -vE '/(e2e|cmd/wasmbuild)(/|$$)')
 LINT_VERSION := v2.15.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
+OUT := dist
+GORELEASER_VERSION := v2.17.0
+GORELEASER := bin/goreleaser-$(GORELEASER_VERSION)/goreleaser
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
 
-.PHONY: run worker build web dist test tools lint test-web test-go test-kernels fuzz bench clean
+.PHONY: run worker build web dist release test quick tools lint test-web test-go test-kernels fuzz bench clean
 .NOTPARALLEL:
 
 run: build
@@ -34,11 +38,26 @@ web: web/node_modules/.package-lock.json
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci
 
-dist: web
+dist:
 	rm -rf dist
-	go run ./tools/release -o dist $(PLATFORMS)
+	$(MAKE) release
 
-test: tools build lint test-web test-kernels test-go
+$(GORELEASER):
+	GOEXPERIMENT= GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
+
+# As a snapshot, GoReleaser needs no tag and publishes nothing. It has no flag or variable that picks platforms.
+release: web $(GORELEASER)
+	{ cat tools/release/goreleaser.yaml; printf '    targets:\n'; printf '      - %s\n' $(subst /,_,$(PLATFORMS)); } | \
+		VERSION=$$(node -p 'require("./web/package.json").version') $(GORELEASER) release --snapshot --clean --config -
+	mkdir -p "$(OUT)"
+	cp build/release/faceveil-* build/release/SHA256SUMS build/staged/*.tgz "$(OUT)"
+
+test: tools build lint quick test-kernels test-go
+	@[ -n "$$FACEVEIL_DATA" ] || echo "Skipped: the tests on real people's data, since FACEVEIL_DATA is not set."
+
+# The race detector needs cgo, and by default holds up the exit of each process for a second.
+quick: test-web
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 FACEVEIL_DATA= go test -race -short $(UNIT_PACKAGES)
 
 tools:
 	scripts/install-test-tools.sh
@@ -52,7 +71,7 @@ lint: web $(LINT)
 	GOOS=js GOARCH=wasm $(LINT) run $(WASM_PACKAGES)
 	cd web && npm run lint
 
-test-web: web
+test-web: web/node_modules/.package-lock.json
 	cd web && npm test
 
 # One package at a time, since browsers and databases on a small machine starve each other.

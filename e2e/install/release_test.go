@@ -37,13 +37,18 @@ func unpack(t *testing.T, dist, name string) user {
 // Compiling all six takes minutes, so TestRelease builds only the host's.
 func TestMakeDistNamesEveryPlatform(t *testing.T) {
 	assert.Contains(t, webtest.Run(t, webtest.Root(t), "make", "--dry-run", "dist"),
-		"release -o dist linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64\n")
+		" linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64;")
 }
 
 func TestRelease(t *testing.T) {
 	webtest.DependOn(t, "cmd", "core", "internal", "server", "tools", "wasm", "web/dist")
-	checkout, dist := user{T: t, dir: webtest.Root(t)}, t.TempDir()
-	webtest.Run(t, checkout.dir, "go", "run", "./tools/release", "-o", dist, runtime.GOOS+"/"+runtime.GOARCH)
+	checkout := user{T: t, dir: webtest.Root(t)}
+	release := func() (dist string) {
+		dist = t.TempDir()
+		webtest.Run(t, checkout.dir, "make", "--old-file=web", "release", "OUT="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+		return dist
+	}
+	dist := release()
 	var manifest struct{ Version string }
 	require.NoError(t, json.Unmarshal([]byte(checkout.read("web", "package.json")), &manifest))
 	name := "faceveil-" + manifest.Version
@@ -57,6 +62,7 @@ func TestRelease(t *testing.T) {
 			want += fmt.Sprintf("%x  %s\n", hashOf(t, dist, file), file)
 		}
 		assert.Equal(t, want, user{T: t, dir: dist}.read("SHA256SUMS"))
+		assert.Equal(t, want, user{T: t, dir: release()}.read("SHA256SUMS"), "equal files give equal archives")
 	})
 	t.Run("licences", func(t *testing.T) {
 		assert.Equal(t, checkout.read("LICENSE"), archive.read("LICENSE"))

@@ -1,3 +1,8 @@
+// Command release gathers the third-party notices of a release, which GoReleaser packs as goreleaser.yaml says.
+//
+//	go run ./tools/release OUT GOOS GOARCH PACKAGE [FILE...]
+//
+// It writes to OUT the licences of all that is linked into the package, and then the files.
 package main
 
 import (
@@ -7,6 +12,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -14,13 +20,20 @@ import (
 	"strings"
 )
 
-const noticesName = "THIRD-PARTY-NOTICES.txt"
-
 var licenceName = regexp.MustCompile(`(?i)^(third.party.)?(licen[cs]e|copying|copyright|notice|patents)`)
 
-// writeLicences puts our licence into dir, and the notices of all that is linked into pkg, followed by more.
-func writeLicences(dir string, env []string, pkg string, more []byte) error {
-	modules, err := linkedModules(env, pkg)
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "release:", err)
+		os.Exit(2)
+	}
+}
+
+func run(args []string) error {
+	if len(args) < 4 {
+		return errors.New("the arguments are OUT GOOS GOARCH PACKAGE [FILE...]")
+	}
+	modules, err := linkedModules([]string{"GOOS=" + args[1], "GOARCH=" + args[2]}, args[3])
 	if err != nil {
 		return err
 	}
@@ -30,15 +43,21 @@ func writeLicences(dir string, env []string, pkg string, more []byte) error {
 			return err
 		}
 	}
-	notices.Write(more)
-	licence, err := os.ReadFile("LICENSE")
-	if err != nil {
-		return err
+	for _, name := range args[4:] {
+		more, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		notices.Write(more)
 	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "LICENSE"), licence, 0o644),
-		os.WriteFile(filepath.Join(dir, noticesName), notices.Bytes(), 0o644),
-	)
+	return os.WriteFile(args[0], notices.Bytes(), 0o644)
+}
+
+func goOutput(env []string, args ...string) (string, error) {
+	cmd := exec.Command("go", args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	text, err := cmd.Output()
+	return strings.TrimSpace(string(text)), err
 }
 
 // A module's licences lie in its root, or in a folder between that and a linked package.
@@ -48,12 +67,12 @@ type module struct {
 }
 
 func linkedModules(env []string, pkg string) (map[string]module, error) {
-	goRoot, err := output(env, "go", "env", "GOROOT")
+	goRoot, err := goOutput(env, "env", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
 	const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}"
-	packages, err := output(env, "go", "list", "-deps", "-f", format, pkg)
+	packages, err := goOutput(env, "list", "-deps", "-f", format, pkg)
 	if err != nil {
 		return nil, err
 	}
