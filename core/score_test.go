@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/internal/pipeline"
 )
@@ -34,6 +35,7 @@ func scoresOverKeys(t *testing.T, scheme string, keys int, a, b []float32) []flo
 
 // Structured inputs are where a Hadamard transform with too little mixing goes wrong.
 func TestSignScoreFollowsTheAngle(t *testing.T) {
+	slow.Skip(t)
 	for _, dim := range []int{2, 3, 17, 128, 299, 512, 1024, 4095} {
 		source := synthetic.New(1, dim)
 		sparse := func(values ...float32) []float32 { return append(values, make([]float32, dim-len(values))...) }
@@ -66,6 +68,7 @@ func TestSignScoreFollowsTheAngle(t *testing.T) {
 }
 
 func TestMeanScoreAgreesWithEachScheme(t *testing.T) {
+	slow.Skip(t)
 	source := synthetic.New(2, 100)
 	for _, scheme := range []string{
 		"sign", "cosine", "cosine:d=5,m=7", "cosine:d=3,m=2", "euclidean", "euclidean:c=0.3,m=5", "euclidean:c=4,m=2",

@@ -86,7 +86,8 @@ func testViteExample(t *testing.T, app string) {
 	require.Equal(t, documentedCSP(t, sites), response.Header.Get("Content-Security-Policy"))
 
 	var camera []chromedp.ExecAllocatorOption
-	if realdata.Available() {
+	withClips := realdata.AtHand(t)
+	if withClips {
 		clip := filepath.Join(t.TempDir(), "webcam.y4m")
 		clipWidget{widgetPage: widgetPage{tb: t}, webcam: clip}.play("person01-a")
 		camera = append(camera, chromium.Webcam(clip))
@@ -114,7 +115,7 @@ func testViteExample(t *testing.T, app string) {
 	}`)
 
 	withPassword("alice")
-	if !realdata.Available() {
+	if !withClips {
 		useDrawnFace(t, page)
 		require.Empty(t, chromium.Call[string](page, `async () => {
 			const element = Object.assign(document.querySelector("#enroll"), { embedder: undefined });

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,13 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/webtest"
 )
 
-const clipPeople = 10
-
-var printsPerHold = flag.Int("prints", 4, "simulated prints to try for each way of holding one")
+const clipPeople, printsPerHold = 10, 20
 
 // clipWidget is the element with the real model, before Chromium's fake webcam.
 type clipWidget struct {
@@ -57,20 +55,14 @@ func clipPerson(i int) string { return fmt.Sprintf("person%02d", i+1) }
 func TestWidgetRealPeople(t *testing.T) {
 	t.Parallel()
 	w := openClipWidget(t)
-	signedIn, samples := 0, make([][][]float32, clipPeople)
+	samples := make([][][]float32, clipPeople)
 	for i := range clipPeople {
 		w.play(clipPerson(i) + "-a")
 		w.enroll(clipPerson(i))
 		w.play(clipPerson(i) + "-b")
-		state := w.signIn(clipPerson(i))
-		t.Logf("%s: %s", clipPerson(i), state)
-		require.Contains(t, []string{"signed_in", "no_match"}, state, "every real head passes the turn")
-		if state == "signed_in" {
-			signedIn++
-		}
+		require.Equal(t, "signed_in", w.signIn(clipPerson(i)), clipPerson(i))
 		samples[i] = widgetValue[[][]float32](w.widgetPage, "stage.seen.samples")
 	}
-	assert.GreaterOrEqual(t, signedIn, 8)
 
 	assert.Equal(t, 2*clipPeople, assertOnlyProtocol(t, w.Requests(), w.site.URL))
 	assertNoSecrets(t, w.Requests(), transformKeys(w.Page), slices.Concat(samples...))
@@ -82,10 +74,10 @@ func TestWidgetRealPeople(t *testing.T) {
 			victim := clipPerson((i + offset) % clipPeople)
 			code := chromium.Call[string](w.Page, `(user, embeddings) =>
 				client.signIn({ user, nonce: "n", embeddings }).then(() => "signed in", (error) => error.code)`, victim, samples[i])
-			// Someone who failed their own sign-in reaches the tenth failure here.
-			assert.Contains(t, []string{"no_match", "disabled"}, code, "%s as %s", clipPerson(i), victim)
+			assert.Equal(t, "no_match", code, "%s as %s", clipPerson(i), victim)
 		}
 	}
+	manual.Says(t, "widget.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
 }
 
 func TestWidgetRealTurnAndPhotos(t *testing.T) {
@@ -150,7 +142,7 @@ func TestWidgetRealSequences(t *testing.T) {
 	for _, hold := range []string{"swung", "tilted", "glossy", "blurred", "bent", "rolled", "creased"} {
 		var passed []string
 		// A photo with several faces, or none that is frontal, never gets as far as the turn.
-		for prompted := 0; prompted < *printsPerHold; people = people[1:] {
+		for prompted := 0; prompted < printsPerHold; people = people[1:] {
 			require.NotEmpty(t, people, "too few prints were asked to turn")
 			photo := "/photos/lfw/" + people[0].Name() + "/1.jpg"
 			if outcome := chromium.Call[string](page.Page, "stage.printAttempt", photo, hold, angles); outcome != "unprompted" {
@@ -160,9 +152,9 @@ func TestWidgetRealSequences(t *testing.T) {
 				prompted++
 			}
 		}
-		t.Logf("%s: %d of %d pass %s", hold, len(passed), *printsPerHold, passed)
-		if hold == "creased" { // a limit that docs/widget.md states
-			assert.LessOrEqual(t, len(passed), (*printsPerHold+9)/10)
+		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
+		if hold == "creased" {
+			manual.Says(t, "widget.md", "| **%d of %d passes** |", len(passed), printsPerHold)
 		} else {
 			assert.Empty(t, passed, hold)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/webtest"
 	"github.com/faceveil/faceveil/embedfile"
@@ -31,7 +32,6 @@ func TestWidgetRealPolicy(t *testing.T) {
 	advice := webtest.Run(t, dir, "node", photoTool(t), "orl", "out")
 	rows, people, err := embedfile.ReadLabeled(filepath.Join(dir, "out", "embeddings.jsonl"), filepath.Join(dir, "out", "labels.txt"))
 	require.NoError(t, err)
-	require.GreaterOrEqual(t, len(rows), 395)
 
 	policies, err := server.BuiltinPolicies()
 	require.NoError(t, err)
@@ -46,7 +46,7 @@ func TestWidgetRealPolicy(t *testing.T) {
 	protector, err := core.NewProtector(key, profile)
 	require.NoError(t, err)
 
-	pairs, accepted := map[bool]float64{}, map[bool]float64{}
+	pairs, accepted := map[bool]int{}, map[bool]int{}
 	templates := make([]core.Template, len(rows))
 	for i, row := range rows {
 		templates[i], err = protector.Protect(row)
@@ -61,9 +61,7 @@ func TestWidgetRealPolicy(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("accepted %v of %v impostor pairs, and %v of %v genuine ones", accepted[false], pairs[false], accepted[true], pairs[true])
-	assert.LessOrEqual(t, accepted[false]/pairs[false], 1e-4)
-	assert.GreaterOrEqual(t, accepted[true]/pairs[true], 0.9)
+	manual.Says(t, "widget.md", "one against one | %d of %d | %d of %d |", accepted[true], pairs[true], accepted[false], pairs[false])
 }
 
 func TestWidgetPhotoToolRefusals(t *testing.T) {

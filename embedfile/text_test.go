@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/slow"
 )
 
 func scanAll(r io.Reader) (rows [][]float32, err error) {
@@ -214,6 +215,7 @@ func TestADelimiterMayEndEveryRow(t *testing.T) {
 }
 
 func TestAnObjectIsBoundedByItsMembersButNotItsTypedArrays(t *testing.T) {
+	slow.Skip(t)
 	_, err := scanAll(strings.NewReader("{" + strings.Repeat(`"a":1,`, maxNodes+1)))
 	require.ErrorContains(t, err, "one record a line")
 

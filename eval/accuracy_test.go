@@ -2,29 +2,36 @@ package eval
 
 import (
 	"flag"
+	"math"
+	"path"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/manual"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
 var withLFW = flag.Bool("lfw", false, "also compare every scheme and threshold on all pairs of LFW, which takes minutes")
 
-// onEachSet runs a check on generated people and on the real sets that are at hand. Small sets get more keys,
+// onEachSet runs a check on generated people and on the real sets. Small sets get more keys,
 // since a key moves their few errors more.
 func onEachSet(t *testing.T, check func(t *testing.T, data *Dataset, options Options)) {
+	slow.Skip(t)
 	t.Run("generated", func(t *testing.T) {
 		check(t, datasetOf(t, synthetic.New(1, 128).People(100, 5, 0.35)), Options{Keys: 4, Seed: 1})
 	})
 	for _, name := range []string{"orl-mobilefacenet-512", "orl-dlib-128", "lfw-mobilefacenet-512", "lfw-dlib-128"} {
 		keys := map[string]int{"orl": 20, "lfw": 5}[name[:3]]
-		if realdata.Available() && (name[:3] == "orl" || *withLFW) {
-			t.Run(name, func(t *testing.T) { check(t, realSet(t, name), Options{Keys: keys, Seed: 1}) })
-		}
+		t.Run(name, func(t *testing.T) {
+			if name[:3] == "lfw" && !*withLFW {
+				t.Skip("needs -lfw")
+			}
+			check(t, realSet(t, name), Options{Keys: keys, Seed: 1})
+		})
 	}
 }
 
@@ -41,6 +48,10 @@ func TestSignCostsLittleOnLFW(t *testing.T) {
 
 	added := func(scheme int) float64 { return *result.Schemes[scheme].FNMR["1e-4"] - *result.Plain.FNMR["1e-4"] }
 	t.Logf("points of FNMR added at FMR 1e-4: sign %.3f, cosine on a Gaussian matrix %.3f", 100*added(0), 100*added(1))
+	percent := func(a Accuracy) float64 { return 100 * *a.FNMR["1e-4"] }
+	manual.Says(t, "schemes.md", "| plain cosine | %.2f |", percent(result.Plain))
+	manual.Says(t, "schemes.md", "| `sign` | 1,024 | %.2f |", percent(result.Schemes[0].Accuracy))
+	manual.Says(t, "schemes.md", "| `cosine` | 2.50 (%.2f) |", percent(result.Schemes[1].Accuracy))
 	assert.LessOrEqual(t, added(0), 0.0015)
 	assert.LessOrEqual(t, added(0), added(1)/2)
 }
@@ -57,8 +68,8 @@ func TestHadamardIsAsAccurateAsGaussian(t *testing.T) {
 			return accuracy.EER
 		}
 		for _, name := range core.SchemeNames() {
-			// urp has no projection, and the baselines take many minutes on the large sets.
-			if name != "urp" && (data.rows < 1000 || !schemeOf(t, name).Baseline()) {
+			// The baselines take many minutes on the large sets.
+			if _, err := core.ParseScheme(name + ":proj=gaussian"); err == nil && (data.rows < 1000 || !schemeOf(t, name).Baseline()) {
 				hadamard, gaussian := eer(name), eer(name+":proj=gaussian")
 				t.Logf("%s: EER %.3f%% on Hadamard, %.3f%% on Gaussian", name, 100*hadamard, 100*gaussian)
 				assert.LessOrEqual(t, hadamard, 1.2*gaussian, name)
@@ -69,6 +80,12 @@ func TestHadamardIsAsAccurateAsGaussian(t *testing.T) {
 
 // The settings are the presets that may use minCosine, and in each family the noisiest that may.
 func TestMinCosineKeepsTheFMR(t *testing.T) {
+	const mostAtTheLimit = 1.93
+	mostAtPreset := map[string]float64{"sign": 1.05, "cosine": 1.06, "euclidean": 1.31}
+	manual.Says(t, "schemes.md", "| 0.75 to %.2f |", mostAtPreset["sign"])
+	manual.Says(t, "schemes.md", "| 0.84 to %.2f |", mostAtPreset["cosine"])
+	manual.Says(t, "schemes.md", "| 0.85 to %.2f |", mostAtPreset["euclidean"])
+	manual.Says(t, "schemes.md", "| 0.61 to %.2f |", mostAtTheLimit)
 	onEachSet(t, func(t *testing.T, data *Dataset, options Options) {
 		plain, err := Plain(t.Context(), data, options)
 		require.NoError(t, err)
@@ -88,7 +105,11 @@ func TestMinCosineKeepsTheFMR(t *testing.T) {
 				require.NoError(t, err)
 				ratio := protected.AtThreshold(score).FMR / want.FMR
 				t.Logf("%s at FMR %g: %.2f times the plain matcher's", name, fmr, ratio)
-				assert.LessOrEqual(t, ratio, 2.0, name)
+				most, isPreset := mostAtPreset[name]
+				if !isPreset || path.Base(t.Name()) == "generated" { // the presets' figures are of the real sets
+					most = mostAtTheLimit
+				}
+				assert.LessOrEqual(t, math.Round(100*ratio)/100, most, name)
 			}
 		}
 	})

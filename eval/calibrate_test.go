@@ -8,10 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
 func TestCalibrationHoldsForOtherPeopleAndKeys(t *testing.T) {
+	slow.Skip(t)
 	const fmr = 1e-3
 	people := synthetic.New(3, 64).People(800, 5, 0.4)
 	for _, name := range []string{"sign", "grp", "urp"} {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/slow"
 )
 
 func TestDSys(t *testing.T) {
@@ -37,6 +38,7 @@ func TestFloorTellsNoiseFromALink(t *testing.T) {
 }
 
 func TestRunMeasuresEveryScheme(t *testing.T) {
+	slow.Skip(t)
 	var schemes []core.Scheme
 	for _, name := range core.SchemeNames() {
 		schemes = append(schemes, schemeOf(t, name))

@@ -13,16 +13,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/eval"
 )
 
-var updateDocs = flag.Bool("update-docs", false, "measure the FVC sets and rewrite the tables in docs/fingerprint.md")
+var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/fingerprint.md")
 
 func TestDocsTables(t *testing.T) {
-	if !*updateDocs {
-		t.Skip("needs -update-docs")
-	}
-	const page, pooled = "../docs/fingerprint.md", "All eight as one"
+	const page, pooled = "fingerprint.md", "All eight as one"
 	sets := readFVC(t, ".iso")
 	names := slices.Sorted(maps.Keys(sets))
 	var apart []printSet
@@ -51,8 +49,7 @@ func TestDocsTables(t *testing.T) {
 			return untrainedRates(t, sets[name], others)
 		},
 	}
-	text, err := os.ReadFile(page)
-	require.NoError(t, err)
+	text := manual.Read(t, page)
 	for table, measure := range tables {
 		rows := names
 		switch table {
@@ -71,10 +68,13 @@ func TestDocsTables(t *testing.T) {
 		}
 		// A table keeps its marker and its two lines of heading.
 		place := regexp.MustCompile(`(<!-- measured: ` + table + ` -->\n\n.*\n.*\n)(\|.*\n)*`)
-		require.Regexp(t, place, string(text))
-		text = place.ReplaceAll(text, []byte("${1}"+body.String()))
+		require.Regexp(t, place, text)
+		text = place.ReplaceAllString(text, "${1}"+body.String())
 	}
-	require.NoError(t, os.WriteFile(page, text, 0o644))
+	if *updateDocs {
+		require.NoError(t, os.WriteFile(manual.Path(t, page), []byte(text), 0o644))
+	}
+	require.Equal(t, text, manual.Read(t, page), "the tables are stale; -update-docs rewrites them")
 }
 
 func papersTable(t *testing.T, set printSet, protocol eval.Protocol) []float64 {

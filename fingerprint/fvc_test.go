@@ -17,6 +17,7 @@ import (
 
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/eval"
 )
 
@@ -112,7 +113,7 @@ func targetSets(t *testing.T) map[string]printSet {
 		finger, impression := i/8, 1+i%8
 		sets["generated"] = append(sets["generated"], sample{finger, impression, mustPrint(t, touch(finger, impression))})
 	}
-	if realdata.Available() {
+	if realdata.AtHand(t) {
 		fvc := readFVC(t, ".iso")
 		for _, name := range []string{"FVC2002 DB1_B", "FVC2002 DB2_B"} {
 			sets[name] = fvc[name]
@@ -122,6 +123,7 @@ func targetSets(t *testing.T) map[string]printSet {
 }
 
 func TestAccuracyUnderThePapersProtocol(t *testing.T) {
+	slow.Skip(t)
 	for name, set := range targetSets(t) {
 		model := mustTrain(t, set.training().prints())
 		data := set.test().dataset(t, model.Embed)

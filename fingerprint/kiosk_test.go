@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/slow"
 )
 
 // kioskCosine is the threshold that the docs start from.
@@ -98,6 +99,7 @@ func smallPrintRates(t *testing.T, size int, sets ...printSet) []float64 {
 }
 
 func TestSmallPrintsKeepStrangersOut(t *testing.T) {
+	slow.Skip(t)
 	sets := slices.Collect(maps.Values(targetSets(t)))
 	for _, size := range []int{MinMinutiae, 10, 16} {
 		rates := smallPrintRates(t, size, sets...)

@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/e2e/webtest"
 )
 
@@ -37,6 +38,7 @@ type Cluster struct {
 // Start creates and starts a cluster. It needs PostgreSQL's programs on the PATH or where Debian puts them.
 func Start(tb testing.TB) *Cluster {
 	tb.Helper()
+	slow.Skip(tb)
 	// Not tb.TempDir, which no other user can enter.
 	dir, err := os.MkdirTemp("/tmp", "faceveil-postgres-")
 	require.NoError(tb, err)

@@ -11,15 +11,25 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Available reports whether FACEVEIL_DATA is set. Without it, tests run on generated data.
+const missing = "FACEVEIL_DATA is not set"
+
+// Available reports whether FACEVEIL_DATA is set.
 func Available() bool { return os.Getenv("FACEVEIL_DATA") != "" }
+
+// AtHand is for a test that can go on with generated data alone. It then reports the real part as skipped.
+func AtHand(t *testing.T) bool {
+	if !Available() {
+		t.Run("real data", func(t *testing.T) { t.Skip(missing) })
+	}
+	return Available()
+}
 
 // Path returns the path of a file in the data folder, and skips the test if none is named.
 // A relative folder starts at the module's root, since each package's tests run in their own folder.
 func Path(tb testing.TB, name string) string {
 	tb.Helper()
 	if !Available() {
-		tb.Skip("FACEVEIL_DATA is not set")
+		tb.Skip(missing)
 	}
 	path := filepath.Join(os.Getenv("FACEVEIL_DATA"), name)
 	if !filepath.IsAbs(path) {

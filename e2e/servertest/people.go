@@ -12,15 +12,15 @@ import (
 )
 
 // FortyPeople returns ten samples of each, to suit Policy: ORL's if they are at hand, and generated ones otherwise.
-func FortyPeople(tb testing.TB) [][][]float32 {
-	if !realdata.Available() {
+func FortyPeople(t *testing.T) [][][]float32 {
+	if !realdata.AtHand(t) {
 		return synthetic.New(1, Policy.Dim).People(40, 10, 0.7)
 	}
-	rows, identities, err := embedfile.ReadLabeled(realdata.Path(tb, "orl-mobilefacenet-512.npy"), realdata.Path(tb, "orl.labels.txt"))
-	require.NoError(tb, err)
+	rows, identities, err := embedfile.ReadLabeled(realdata.Path(t, "orl-mobilefacenet-512.npy"), realdata.Path(t, "orl.labels.txt"))
+	require.NoError(t, err)
 	for i, identity := range identities {
-		require.Equal(tb, identities[i-i%10], identity, "each person's ten rows are together")
+		require.Equal(t, identities[i-i%10], identity, "each person's ten rows are together")
 	}
-	require.Len(tb, rows, 400)
+	require.Len(t, rows, 400)
 	return slices.Collect(slices.Chunk(rows, 10))
 }

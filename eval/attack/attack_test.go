@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/eval"
 )
 
@@ -23,6 +24,7 @@ var defaults struct {
 
 // defaultsAttacked is one whole run against the default scheme, on generated people.
 func defaultsAttacked(t *testing.T) *Report {
+	slow.Skip(t)
 	defaults.Do(func() {
 		embeddings, identities := generated(64, 300, 12)
 		var err error
@@ -138,6 +140,7 @@ func TestAttackerAndVictimsAreDifferentPeople(t *testing.T) {
 }
 
 func TestOddInputsGiveRepeatableNumbers(t *testing.T) {
+	slow.Skip(t)
 	scaled := func(factor float64) func(int, vector) vector {
 		return func(_ int, row vector) vector { return withLength(row, factor) }
 	}

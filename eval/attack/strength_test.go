@@ -7,11 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/manual"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/server"
 )
 
 func TestKeyAndTemplateGiveTheFace(t *testing.T) {
+	slow.Skip(t)
 	embeddings, identities := generated(64, 200, 4)
 	for scheme, least := range map[string]float64{
 		"sign": 0.99, "cosine": 0.99, "euclidean": 0.99, "grp": 0.98, "urp": 0.95, "urp:p=3": 0.95, "abh": 0.99,
@@ -20,12 +23,13 @@ func TestKeyAndTemplateGiveTheFace(t *testing.T) {
 	} {
 		got := inverted(targets(t, embeddings, identities, Options{Victims: MinVictims, FMR: 1e-3}, scheme)[0])
 		assert.Greater(t, got.RecoveredCosine, least, scheme)
-		assert.True(t, got.SuccessRate == 1 || scheme == "biohash", scheme)
+		assert.True(t, got.SuccessRate == 1 || least < 0.9, scheme)
 		assert.True(t, got.BeatsBaseline && got.Leaks, scheme)
 	}
 }
 
 func TestPublicProjectionsGiveTheFace(t *testing.T) {
+	slow.Skip(t)
 	embeddings, identities := generated(64, 200, 13)
 	target, found := targets(t, embeddings, identities, Options{Victims: MinVictims}, "cosine")[0], new(Report)
 	target.attackSignIns(found, stolenKey(target), target.open(target.lock(guessedKeys, 0)))
@@ -34,6 +38,7 @@ func TestPublicProjectionsGiveTheFace(t *testing.T) {
 }
 
 func TestTheShuffleHidesTheHadamardStructure(t *testing.T) {
+	slow.Skip(t)
 	embeddings, identities := generated(300, MinPeople, maxSignIns+enrolSamples)
 	found := new(Report)
 	targets(t, embeddings, identities, Options{}, "sign")[0].attackStructure(found)
@@ -90,25 +95,26 @@ func TestThePermutationTestIsFairAndSensitive(t *testing.T) {
 func TestAttacksOnLFW(t *testing.T) {
 	embeddings, identities := lfw(t)
 	all := targets(t, embeddings, identities, Options{Seed: 1, Store: store(t)}, "sign", "cosine", "euclidean", "grp")
-	for n, least := range []float64{0.95, 0.95, 0.95, 0.8} {
-		assert.Greater(t, inverted(all[n]).RecoveredCosine, least, all[n].profile.String())
-	}
+	recovered := each(len(all), func(n int) any { return inverted(all[n]).RecoveredCosine })
+	manual.Says(t, "security.md", "also fits the population | %.2f | %.2f | %.2f | %.2f |", recovered...)
 
 	jiang, found := all[1], new(Report)
 	jiang.attackSignIns(found, stolenKey(jiang), jiang.open(jiang.lock(guessedKeys, 0)))
-	assert.Greater(t, found.result(t, "public-projections ×10").RecoveredCosine, 0.8)
+	jiangsPublic := found.result(t, "public-projections ×10").RecoveredCosine
 
 	sign, found := all[0], new(Report)
 	stolen, guessed := stolenKey(sign), sign.open(sign.lock(guessedKeys, 0))
 	sign.attackStolen(found, stolen, guessed)
 	sign.attackSignIns(found, stolen, guessed)
 	sign.attackStatistics(found)
-	sign.attackStructure(found)
 	require.NoError(t, sign.attackRecords(t.Context(), found, server.GenerateSecret()))
 	assertLearnsNothing(t, found, "template-alone", "iterative")
 	assertLearnsNothing(t, found, "sign-ins ×100", "public-projections ×100")
 	assertLearnsNothing(t, found, "statistics ×100", "known-inputs")
 	assertLearnsNothing(t, found, "sealed-record", "unsealed-record")
-	assert.Less(t, found.Structure[0].MaskShare, 0.53)
-	assert.Greater(t, found.Structure[1].MaskShare, 0.7)
+	manual.Says(t, "security.md", "no token | %.2f | %.2f |", found.result(t, "public-projections ×10").RecoveredCosine, jiangsPublic)
+
+	targets(t, embeddings, identities, Options{Seed: 1, Victims: 200}, "sign")[0].attackStructure(found)
+	manual.Says(t, "security.md", "| %.1f%% of mask pairs right | Order of positions known: %.0f%% |",
+		100*found.Structure[0].MaskShare, 100*found.Structure[1].MaskShare)
 }

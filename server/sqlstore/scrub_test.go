@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )
@@ -48,6 +49,7 @@ func markedRow(n, size int, random *rand.Rand) protocol.Row {
 
 // Rows grow, shrink and move between pages first, since that is how SQLite comes to hold stray copies.
 func TestBackendsErasedRecordsLeaveTheFile(t *testing.T) {
+	slow.Skip(t)
 	for _, size := range []int{200, 1100, 16500} {
 		path, random := filepath.Join(t.TempDir(), "faceveil.db"), rand.New(rand.NewPCG(1, uint64(size)))
 		store := servertest.OpenStore(t, path)

@@ -40,23 +40,25 @@ func insert(t *testing.T, store server.Store, row protocol.Row) string {
 }
 
 func TestBackendsStore(t *testing.T) {
-	for _, backend := range []struct{ driver, name string }{
-		{"sqlite", filepath.Join(t.TempDir(), "faceveil.db")}, {"pgx", pgtest.Start(t).URL},
+	for driver, create := range map[string]func(*testing.T) string{
+		"sqlite": func(t *testing.T) string { return filepath.Join(t.TempDir(), "faceveil.db") },
+		"pgx":    func(t *testing.T) string { return pgtest.Start(t).URL },
 	} {
-		t.Run(backend.driver, func(t *testing.T) {
-			t.Run("ManyMigrateAtOnce", func(t *testing.T) { manyMigrateAtOnce(t, backend.name) })
-			store := servertest.OpenStore(t, backend.name)
+		t.Run(driver, func(t *testing.T) {
+			name := create(t)
+			t.Run("ManyMigrateAtOnce", func(t *testing.T) { manyMigrateAtOnce(t, name) })
+			store := servertest.OpenStore(t, name)
 			t.Run("CountRefusesByItself", func(t *testing.T) { countRefusesByItself(t, store) })
 			t.Run("DestroySparesTheActive", func(t *testing.T) { destroySparesTheActive(t, store) })
 			t.Run("ErasureMarks", func(t *testing.T) { erasureMarks(t, store) })
 			t.Run("SecretIDs", func(t *testing.T) { secretIDs(t, store) })
 
-			db, err := sql.Open(backend.driver, backend.name)
+			db, err := sql.Open(driver, name)
 			require.NoError(t, err)
 			defer db.Close()
 			_, err = db.Exec("INSERT INTO faceveil_schema (version) VALUES (99)")
 			require.NoError(t, err)
-			_, err = database.Open(t.Context(), backend.name)
+			_, err = database.Open(t.Context(), name)
 			assert.ErrorContains(t, err, "schema version 99")
 		})
 	}

@@ -52,10 +52,29 @@ func TestPageKeepsRowsThatDidNotRun(t *testing.T) {
 
 	_, err = withTable("No table", rows, nil)
 	require.ErrorContains(t, err, "has no table")
-	actual, err := os.ReadFile(filepath.Join("..", "..", pagePath))
+}
+
+// Times differ from run to run, so this compares all else: the rows, their order, their peers, limits and targets.
+func TestThePageIsNotStale(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", pagePath))
 	require.NoError(t, err)
-	assert.Regexp(t, tableLines, string(actual))
-	assert.Regexp(t, hardwareLine, string(actual))
+	assert.Regexp(t, hardwareLine, string(page))
+	const advice = "make bench ARGS=-write brings it up to date"
+	measured, lines := newResults(), strings.Split(strings.TrimSpace(tableLines.FindString(string(page))), "\n")[2:]
+	for _, r := range allRows() {
+		if len(lines) == 0 || !strings.HasPrefix(lines[0], markdown(r.path, r.what)) {
+			assert.True(t, r.detail, "the page lacks %q; %s", r.label(), advice)
+			continue
+		}
+		for _, f := range r.figures() {
+			measured.best[f] = 1
+		}
+		want, got := r.cells(measured), strings.Split(strings.Trim(lines[0], "| "), " | ")
+		assert.Equal(t, []string{want[3], want[6]}, []string{got[3], got[6]}, "%s; %s", r.label(), advice)
+		assert.True(t, r.limit == 0 || want[4] == got[4], "the limit of %s; %s", r.label(), advice)
+		lines = lines[1:]
+	}
+	assert.Empty(t, lines, "no row gives these lines; %s", advice)
 }
 
 func TestFilters(t *testing.T) {

@@ -34,11 +34,26 @@ const (
 	oneCall, batched, setUp = "numpy, one call", "numpy, batched", "numpy's set-up"
 )
 
-var (
-	dims = []int{128, 299, usualDim, paperDim, 4096}
-	// servedSchemes are those that a server accepts.
-	servedSchemes = []string{"sign", "cosine", "euclidean", "grp", "urp"}
-)
+var dims = []int{128, 299, usualDim, paperDim, 4096}
+
+// isDefault reports whether a scheme is the one that the page shows in full.
+func isDefault(scheme string) bool { return scheme == core.Scheme{}.Name() }
+
+// isHeadline reports whether a profile is the one that has targets of its own.
+func isHeadline(scheme string, dim int) bool { return isDefault(scheme) && dim == usualDim }
+
+// hasMatrix reports whether a scheme's peer multiplies by one, and so gains from a batch.
+func hasMatrix(scheme string) bool {
+	_, err := core.ParseScheme(scheme + ":proj=gaussian")
+	return err == nil
+}
+
+func servedSchemes() []string {
+	return slices.DeleteFunc(core.SchemeNames(), func(name string) bool {
+		scheme, _ := core.ParseScheme(name) // a name from that list parses
+		return scheme.Baseline()
+	})
+}
 
 func allRows() []row {
 	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), serverRows(), workerRows())
@@ -48,7 +63,7 @@ func allRows() []row {
 func eachProfile(add func(scheme string, dim int, detail bool)) {
 	for _, scheme := range core.SchemeNames() {
 		for _, dim := range dims {
-			add(scheme, dim, scheme != "sign" && dim != usualDim)
+			add(scheme, dim, !isDefault(scheme) && dim != usualDim)
 		}
 	}
 }
@@ -56,26 +71,26 @@ func eachProfile(add func(scheme string, dim int, detail bool)) {
 func libraryRows() (rows []row) {
 	eachProfile(func(scheme string, dim int, detail bool) {
 		single, batch, cold, match := float64(goal), float64(goal), float64(goal), float64(goal)
-		if scheme == "sign" && dim == usualDim {
+		if isHeadline(scheme, dim) {
 			single, batch, cold, match = 100, 10, 1000, 5
 		}
 		protect := library.time("Protect", scheme, dim)
 		rows = append(rows, measure("Go", protect, "protect %s/%d", scheme, dim).
 			versus(oneCall, peers.time("One", scheme, dim), single).detailIf(detail))
-		if scheme != "urp" { // which has no matrix product to gain from a batch
+		if hasMatrix(scheme) {
 			rows = append(rows, measure("Go", protect, "protect %s/%d, each of many", scheme, dim).
 				versus(batched, peers.time("Batched", scheme, dim), batch).detailIf(dim != usualDim))
 		}
 		if !detail {
 			rows = append(rows, measure("Go", library.time("KeyToFirstTemplate", scheme, dim), "key to first template %s/%d", scheme, dim).
-				versus(setUp, peers.time("SetUp", scheme, dim), cold).detailIf(scheme != "sign" || dim != usualDim))
+				versus(setUp, peers.time("SetUp", scheme, dim), cold).detailIf(!isHeadline(scheme, dim)))
 		}
 		if dim == usualDim {
 			rows = append(rows,
 				measure("Go", library.time("Match", scheme, dim), "match %s/%d", scheme, dim).
 					versus("faiss or numpy", peers.time("Match", scheme, dim), match),
 				measure("Go", library.metric("allocs/op", "Protect", scheme, dim), "allocations of protect %s/%d", scheme, dim).
-					atMost(1).detailIf(scheme != "sign"))
+					atMost(1).detailIf(!isDefault(scheme)))
 		}
 	})
 	return rows
@@ -107,7 +122,7 @@ func plainRows() (rows []row) {
 	eachProfile(func(scheme string, dim int, detail bool) {
 		if !detail {
 			rows = append(rows, measure(path, plainLibrary.time("Protect", scheme, dim), "protect %s/%d", scheme, dim).
-				versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(scheme != "sign" || dim != usualDim))
+				versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(!isHeadline(scheme, dim)))
 		}
 	})
 	return append(rows,
@@ -138,7 +153,7 @@ func commandRows() (rows []row) {
 			return
 		}
 		stream := twoCores
-		if detail = scheme != "sign" || dim != usualDim; detail {
+		if detail = !isHeadline(scheme, dim); detail {
 			stream = longCommand
 		}
 		rows = append(rows,
@@ -169,7 +184,7 @@ func browserRows() (rows []row) {
 			return
 		}
 		r := measure(path, endToEnd.time("ChromiumProtect", scheme, dim), "protect %s/%d", scheme, dim)
-		if scheme == "sign" && dim == usualDim {
+		if isHeadline(scheme, dim) {
 			rows = append(rows, r.atMost(50*microsecond))
 		} else {
 			rows = append(rows, r.versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(dim != usualDim))
@@ -187,9 +202,9 @@ func browserRows() (rows []row) {
 
 func serverRows() (rows []row) {
 	const path, rate = "HTTP", "sign-ins/s"
-	for _, scheme := range servedSchemes {
+	for _, scheme := range servedSchemes() {
 		rows = append(rows, measure(path, endToEnd.time("SchemeSignIn", scheme), "one client, embedding to token, %s/512", scheme).
-			atMost(50*millisecond).detailIf(scheme != "sign"))
+			atMost(50*millisecond).detailIf(!isDefault(scheme)))
 	}
 	for _, c := range []struct {
 		what, model, store, against, peer string
@@ -219,7 +234,7 @@ func workerRows() (rows []row) {
 			measure(path, cpu("sign-in-ms"), "CPU a sign-in, %s", policy[0]).atMost(budget),
 			measure(path, cpu("cold-ms"), "CPU of the first request, %s", policy[0]))
 	}
-	for _, scheme := range servedSchemes[1:] {
+	for _, scheme := range servedSchemes()[1:] {
 		rows = append(rows, measure(path, endToEndOnce.metric("sign-in-ms", "SchemeWorkerCPU", scheme), "CPU a sign-in, %s/512", scheme).
 			atMost(budget).detailIf(true))
 	}
