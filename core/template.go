@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"strings"
+	"unsafe"
 
 	"github.com/faceveil/faceveil/internal/pipeline"
 )
@@ -23,18 +24,17 @@ var errEmptyTemplate = errors.New("the template is empty")
 // the Marshal and Append methods give its content.
 type Template struct {
 	shape *shape
-	// The packed words fill this slice's capacity. Its length is zero, so printing by reflection shows none.
-	// A function would hide them too, as in Key, but at a second allocation for each template.
-	hidden []uint64
-	// Prints as an address, and lets reflect.DeepEqual tell templates apart.
+	// The first of the packed words. Unlike a slice, it shows only an address when printed by reflection.
+	// Unlike a function, it costs no second allocation, and leaves templates to reflect.DeepEqual.
 	first *uint64
+	count int
 }
 
 func newTemplate(shape *shape, words []uint64) Template {
-	return Template{shape, words[:0:len(words)], &words[0]}
+	return Template{shape, &words[0], len(words)}
 }
 
-func (t Template) words() []uint64 { return t.hidden[:cap(t.hidden)] }
+func (t Template) words() []uint64 { return unsafe.Slice(t.first, t.count) }
 
 // Profile returns the resolved profile, or the zero Profile for the zero Template.
 func (t Template) Profile() Profile {
