@@ -61,15 +61,15 @@ type largestProduct struct {
 }
 
 func (l *largestProduct) quantise(symbols, _ []int16, input *fixed) error {
-	values, perSymbol := input.values, l.window*l.order
-	for symbol := range len(l.entries) / perSymbol {
-		entries, best := l.entries[symbol*perSymbol:][:perSymbol], math.Inf(-1)
+	entries, order := l.entries, l.order
+	for symbol := 0; len(entries) > 0; symbol++ {
+		best := math.Inf(-1)
 		for place := range l.window {
-			product := 1.0
-			for _, entry := range entries[place*l.order:][:l.order] {
-				product *= float64(values[entry])
+			product := float64(input.values[entries[0]])
+			for _, entry := range entries[1:order] {
+				product *= float64(input.values[entry])
 			}
-			if product > best {
+			if entries = entries[order:]; product > best {
 				best, symbols[symbol] = product, int16(place)
 			}
 		}

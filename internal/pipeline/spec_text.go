@@ -76,13 +76,13 @@ func (s Spec) With(name, text string) (Spec, error) {
 // String spells out every parameter that is known without the dimension, in a fixed order.
 func (s Spec) String() string {
 	s = s.withPresets()
-	var settings []string
+	text, separator := append(make([]byte, 0, maxSpecLength), s.Name()...), byte(':')
 	for i, p := range s.parameters() {
 		if s.values[i] != 0 || p.words != nil {
-			settings = append(settings, p.name+"="+p.format(s.values[i]))
+			text, separator = append(append(text, separator), p.name+"="+p.format(s.values[i])...), ','
 		}
 	}
-	return s.Name() + ":" + strings.Join(settings, ",")
+	return string(text)
 }
 
 func (p parameter) parse(text string) (value int, ok bool) {
