@@ -63,8 +63,9 @@ func (s Spec) Get(name string) int {
 }
 
 func (s *Spec) value(name string) *int {
-	for i, p := range s.parameters() {
-		if p.name == name {
+	parameters := s.parameters()
+	for i := range parameters {
+		if parameters[i].name == name {
 			return &s.values[i]
 		}
 	}
@@ -79,8 +80,10 @@ func (s *Spec) preset(name string, preset int) {
 }
 
 func (s Spec) withPresets() Spec {
-	for _, p := range s.parameters() {
-		s.preset(p.name, p.preset)
+	for i, p := range s.parameters() {
+		if s.values[i] == 0 {
+			s.values[i] = p.preset
+		}
 	}
 	return s
 }
