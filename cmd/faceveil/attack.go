@@ -10,14 +10,11 @@ import (
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-func init() { commands = append(commands, newAttackCommand) }
-
 func newAttackCommand() *cobra.Command {
 	var (
-		input       labeledInput
-		options     attack.Options
-		schemeTexts []string
-		output      findingsOutput
+		input    labeledInput
+		options  attack.Options
+		compared comparison
 	)
 	cmd := &cobra.Command{
 		Use:   "attack EMBEDDINGS --labels FILE [--scheme S]... [--json] [--report FILE.html]",
@@ -34,11 +31,8 @@ Everything runs inside this process, which opens no connection.`,
 			if err := refuseZero(cmd, "victims", "fmr"); err != nil {
 				return err
 			}
-			schemes, err := parseSchemes(schemeTexts)
+			schemes, err := compared.prepare()
 			if err != nil {
-				return err
-			}
-			if err := report.CheckPath(output.reportPath); err != nil {
 				return err
 			}
 			embeddings, identities, err := embedfile.ReadLabeled(args[0], input.labels)
@@ -57,13 +51,12 @@ Everything runs inside this process, which opens no connection.`,
 			if err != nil {
 				return err
 			}
-			return output.write(cmd.OutOrStdout(), found)
+			return compared.write(cmd.OutOrStdout(), found)
 		},
 	}
 	input.addFlags(cmd)
-	output.addFlags(cmd)
+	compared.addFlags(cmd, "all")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&schemeTexts, "scheme", []string{"all"}, schemeUsage+", or all; repeatable")
 	flags.IntVar(&options.Victims, "victims", attack.DefaultVictims, "attack `N` people; more detect smaller leaks")
 	flags.Float64Var(&options.FMR, "fmr", attack.DefaultFMR, "the false match `RATE` that sets the thresholds")
 	return cmd

@@ -11,8 +11,6 @@ import (
 	"github.com/faceveil/faceveil/server"
 )
 
-func init() { commands = append(commands, newCalibrateCommand) }
-
 func newCalibrateCommand() *cobra.Command {
 	var (
 		input   labeledInput

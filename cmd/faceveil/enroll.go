@@ -13,8 +13,6 @@ import (
 	"github.com/faceveil/faceveil/embedfile"
 )
 
-func init() { commands = append(commands, newEnrollCommand) }
-
 func newEnrollCommand() *cobra.Command {
 	var server remote
 	var enrollment client.Enrollment

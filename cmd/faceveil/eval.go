@@ -7,14 +7,12 @@ import (
 	"github.com/faceveil/faceveil/eval/report"
 )
 
-func init() { commands = append(commands, newEvalCommand) }
-
 func newEvalCommand() *cobra.Command {
 	var (
-		input                   labeledInput
-		options                 eval.Options
-		schemeTexts, sweepTexts []string
-		output                  findingsOutput
+		input      labeledInput
+		options    eval.Options
+		sweepTexts []string
+		compared   comparison
 	)
 	cmd := &cobra.Command{
 		Use:   "eval EMBEDDINGS --labels FILE [--scheme S]... [--json] [--report FILE.html]",
@@ -29,7 +27,7 @@ false match rates, and whether templates under different keys can be linked (D_s
 			if err := refuseZero(cmd, "enroll", "keys"); err != nil {
 				return err
 			}
-			schemes, err := parseSchemes(schemeTexts)
+			schemes, err := compared.prepare()
 			if err != nil {
 				return err
 			}
@@ -38,9 +36,6 @@ false match rates, and whether templates under different keys can be linked (D_s
 				if sweeps[i], err = eval.ParseSweep(text); err != nil {
 					return err
 				}
-			}
-			if err := report.CheckPath(output.reportPath); err != nil {
-				return err
 			}
 			data, err := input.dataset(args[0])
 			if err != nil {
@@ -53,13 +48,12 @@ false match rates, and whether templates under different keys can be linked (D_s
 			if err != nil {
 				return err
 			}
-			return output.write(cmd.OutOrStdout(), result)
+			return compared.write(cmd.OutOrStdout(), result)
 		},
 	}
 	input.addFlags(cmd)
-	output.addFlags(cmd)
+	compared.addFlags(cmd, "sign")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&schemeTexts, "scheme", []string{"sign"}, schemeUsage+", or all; repeatable")
 	flags.StringArrayVar(&sweepTexts, "sweep", nil, "`NAME=VALUES` of a parameter to try on each scheme that has it, as in k=1000,4000; repeatable")
 	flags.StringVar((*string)(&options.Protocol), "protocol", string(eval.AllPairs), "which `PAIRS` to compare: all-pairs, or fvc for only first samples as impostors")
 	flags.StringVar((*string)(&options.Token), "token", string(eval.StolenToken), "the `SETTING`: stolen (impostors have the user's key) or per-user")

@@ -16,8 +16,6 @@ import (
 	"github.com/faceveil/faceveil/internal/textfile"
 )
 
-func init() { commands = append(commands, newFingerprintCommand) }
-
 func newFingerprintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fingerprint",

@@ -10,8 +10,6 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-func init() { commands = append(commands, newGrantCommand) }
-
 func newGrantCommand() *cobra.Command {
 	var request protocol.GrantRequest
 	cmd := &cobra.Command{

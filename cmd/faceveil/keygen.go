@@ -9,8 +9,6 @@ import (
 	"github.com/faceveil/faceveil/core"
 )
 
-func init() { commands = append(commands, newKeygenCommand) }
-
 func newKeygenCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{

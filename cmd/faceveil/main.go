@@ -20,9 +20,6 @@ type refusedError struct{ error }
 
 func (e refusedError) Unwrap() error { return e.error }
 
-// commands is filled by the file of each command.
-var commands []func() *cobra.Command
-
 func main() {
 	root := &cobra.Command{
 		Use:           "faceveil",
@@ -33,9 +30,13 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())
 	})
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(
+		newKeygenCommand(), newProtectCommand(), newMatchCommand(), newFingerprintCommand(),
+		newEvalCommand(), newCalibrateCommand(), newAttackCommand(),
+		newServeCommand(), newSecretCommand(), newGrantCommand(), newEnrollCommand(), newVerifyCommand(),
+		newCredentialsCommand(), newRevokeCommand(), newEraseCommand(), newVersionCommand(),
+		newSecretsCommand(), newResealCommand(), newExportCommand(), newImportCommand(), newRestoreCommand(),
+	)
 	if err := root.ExecuteContext(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, "faceveil:", err)
 		if errors.As(err, new(refusedError)) {

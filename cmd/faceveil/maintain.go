@@ -22,10 +22,6 @@ import (
 // remoteBatch keeps a batch of large records small enough for a Worker's memory.
 const remoteBatch = 40
 
-func init() {
-	commands = append(commands, newSecretsCommand, newResealCommand, newExportCommand, newImportCommand, newRestoreCommand)
-}
-
 // maintenanceCommand completes a command that works through a server's admin routes, or on a database itself.
 func maintenanceCommand(cmd *cobra.Command, run func(job maintain.Job, args []string) error) *cobra.Command {
 	var server remote

@@ -10,8 +10,6 @@ import (
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/templatefile"
 )
 
-func init() { commands = append(commands, newMatchCommand) }
-
 func newMatchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "match A B",

@@ -49,9 +49,22 @@ func refuseZero(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-// parseSchemes reads repeated --scheme flags, among which "all" stands for every preset.
-func parseSchemes(texts []string) (schemes []core.Scheme, err error) {
-	for _, text := range texts {
+// comparison is the flags of a command that sets schemes side by side: which ones, and how to present the findings.
+type comparison struct {
+	schemeTexts []string
+	asJSON      bool
+	reportPath  string
+}
+
+func (c *comparison) addFlags(cmd *cobra.Command, usualScheme string) {
+	cmd.Flags().StringArrayVar(&c.schemeTexts, "scheme", []string{usualScheme}, schemeUsage+", or all; repeatable")
+	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print JSON, with rates as fractions")
+	cmd.Flags().StringVar(&c.reportPath, "report", "", "also write a report with plots to `FILE.html`")
+}
+
+// prepare returns the schemes, and refuses a report's path before the work is done.
+func (c *comparison) prepare() (schemes []core.Scheme, err error) {
+	for _, text := range c.schemeTexts {
 		names := []string{text}
 		if text == "all" {
 			names = core.SchemeNames()
@@ -64,13 +77,7 @@ func parseSchemes(texts []string) (schemes []core.Scheme, err error) {
 			schemes = append(schemes, scheme)
 		}
 	}
-	return schemes, nil
-}
-
-// findingsOutput is the flags that say how a measurement is presented.
-type findingsOutput struct {
-	asJSON     bool
-	reportPath string
+	return schemes, report.CheckPath(c.reportPath)
 }
 
 type findings interface {
@@ -78,21 +85,16 @@ type findings interface {
 	WriteHTML(io.Writer) error
 }
 
-func (out *findingsOutput) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&out.asJSON, "json", false, "print JSON, with rates as fractions")
-	cmd.Flags().StringVar(&out.reportPath, "report", "", "also write a report with plots to `FILE.html`")
-}
-
-func (out *findingsOutput) write(w io.Writer, found findings) (err error) {
-	if out.asJSON {
+func (c *comparison) write(w io.Writer, found findings) (err error) {
+	if c.asJSON {
 		err = writeJSON(w, found)
 	} else {
 		err = found.WriteText(w)
 	}
-	if err != nil || out.reportPath == "" {
+	if err != nil || c.reportPath == "" {
 		return err
 	}
-	return report.Save(out.reportPath, found.WriteHTML)
+	return report.Save(c.reportPath, found.WriteHTML)
 }
 
 func writeJSON(w io.Writer, value any) error {

@@ -15,8 +15,6 @@ import (
 
 const maxKeyFile = 1 << 10
 
-func init() { commands = append(commands, newProtectCommand) }
-
 var schemeUsage = "a `SCHEME` (" + strings.Join(core.SchemeNames(), ", ") + "), with parameters as in sign:k=16384"
 
 func newProtectCommand() *cobra.Command {

@@ -9,8 +9,6 @@ import (
 	"github.com/faceveil/faceveil/server"
 )
 
-func init() { commands = append(commands, newSecretCommand) }
-
 func newSecretCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "secret",

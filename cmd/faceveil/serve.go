@@ -22,8 +22,6 @@ const dbVariable = "FACEVEIL_DB"
 // defaultDB has a folder of its own, so that a backup of that folder holds no secret.
 var defaultDB = filepath.Join("faceveil-data", "faceveil.db")
 
-func init() { commands = append(commands, newServeCommand) }
-
 func newServeCommand() *cobra.Command {
 	var options service.Options
 	var policies []string

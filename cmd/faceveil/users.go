@@ -9,8 +9,6 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-func init() { commands = append(commands, newCredentialsCommand, newRevokeCommand, newEraseCommand) }
-
 func newCredentialsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "credentials --server URL USER", Short: "List a user's credentials as JSON", Args: cobra.ExactArgs(1)}
 	return adminCommand(cmd, func(admin *client.Admin, args []string) error {

@@ -15,8 +15,6 @@ import (
 
 const maxCredentialFile = 64 << 10
 
-func init() { commands = append(commands, newVerifyCommand) }
-
 func newVerifyCommand() *cobra.Command {
 	var server remote
 	var path, nonce string

@@ -13,8 +13,6 @@ import (
 // version is set by the linker in a release. Any other build has what the go command recorded.
 var version string
 
-func init() { commands = append(commands, newVersionCommand) }
-
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
