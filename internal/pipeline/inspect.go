@@ -59,15 +59,6 @@ func (l *Layout) Pack(symbols []int16) []uint64 {
 	return words
 }
 
-// ForcePayload reads any PayloadSize bytes as packed symbols, also those that ParsePayload refuses.
-func (l *Layout) ForcePayload(payload []byte) []uint64 {
-	words := make([]uint64, l.planes()*l.planeWords())
-	for n := range l.planes() {
-		readWords(words[n*l.planeWords():], payload[n*l.planeBytes():][:l.planeBytes()])
-	}
-	return words
-}
-
 // Unmask returns the quantiser's symbols modulo the layout's modulus, in the quantiser's order.
 func (in *Inspector) Unmask(words []uint64) []int16 {
 	words = slices.Clone(words)

@@ -68,14 +68,11 @@ func (l *Layout) ParsePayload(payload []byte) ([]uint64, error) {
 	if len(payload) != l.PayloadSize() {
 		return nil, errors.New("its length does not fit its profile: it is cut short or has bytes added")
 	}
-	planeWords, planeBytes := l.planeWords(), l.planeBytes()
-	words := make([]uint64, l.planes()*planeWords)
-	for plane := range l.planes() {
-		bytes := payload[plane*planeBytes:][:planeBytes]
-		if bytes[planeBytes-1]>>((l.Symbols-1)%8+1) != 0 {
+	words, planeWords := l.ForcePayload(payload), l.planeWords()
+	for plane := range slices.Chunk(payload, l.planeBytes()) {
+		if plane[len(plane)-1]>>((l.Symbols-1)%8+1) != 0 {
 			return nil, errors.New("it has bits set after its last symbol")
 		}
-		readWords(words[plane*planeWords:], bytes)
 	}
 	var excess uint64
 	for i := range planeWords {
@@ -93,4 +90,13 @@ func (l *Layout) ParsePayload(payload []byte) ([]uint64, error) {
 		return nil, errors.New("it has a symbol that its scheme cannot produce")
 	}
 	return words, nil
+}
+
+// ForcePayload reads any PayloadSize bytes as packed symbols, also those that ParsePayload refuses.
+func (l *Layout) ForcePayload(payload []byte) []uint64 {
+	words := make([]uint64, l.planes()*l.planeWords())
+	for n := range l.planes() {
+		readWords(words[n*l.planeWords():], payload[n*l.planeBytes():][:l.planeBytes()])
+	}
+	return words
 }
