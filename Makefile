@@ -15,7 +15,7 @@ GORELEASER_VERSION := v2.17.0
 GORELEASER := bin/goreleaser-$(GORELEASER_VERSION)/goreleaser
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
 
-.PHONY: run worker build web dist release test quick tools lint test-web test-go test-kernels fuzz bench clean
+.PHONY: run worker build web dist test quick tools lint test-web test-go test-kernels fuzz bench clean
 .NOTPARALLEL:
 
 run: build
@@ -38,18 +38,14 @@ web: web/node_modules/.package-lock.json
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci
 
-dist:
-	rm -rf dist
-	$(MAKE) release
-
 $(GORELEASER):
 	GOEXPERIMENT= GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
 
 # As a snapshot, GoReleaser needs no tag and publishes nothing. It has no flag or variable that picks platforms.
-release: web $(GORELEASER)
+dist: web $(GORELEASER)
 	{ cat tools/release/goreleaser.yaml; printf '    targets:\n'; printf '      - %s\n' $(subst /,_,$(PLATFORMS)); } | \
 		VERSION=$$(node -p 'require("./web/package.json").version') $(GORELEASER) release --snapshot --clean --config -
-	mkdir -p "$(OUT)"
+	mkdir -p "$(OUT)" && rm -f "$(OUT)"/faceveil-*
 	cp build/release/faceveil-* build/release/SHA256SUMS build/staged/*.tgz "$(OUT)"
 
 test: tools build lint quick test-kernels test-go

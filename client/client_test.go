@@ -16,6 +16,7 @@ import (
 
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/protocol"
@@ -41,7 +42,7 @@ func seedOf(t *testing.T, credential *client.Credential) string {
 }
 
 func TestFortyPeople(t *testing.T) {
-	people, node := servertest.FortyPeople(t), servertest.Start(t, server.Config{})
+	people, node := realdata.FortyPeople(t), servertest.Start(t, server.Config{})
 	var sent []map[string]string // a number or a list, and so an embedding, would not decode
 	node.Client.HTTP = &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
 		body, err := r.GetBody()

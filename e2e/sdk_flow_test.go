@@ -11,6 +11,7 @@ import (
 
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/e2e/webtest"
@@ -58,7 +59,7 @@ func (d device) signIn(user string, embedding []float32) refusal {
 }
 
 func TestFortyPeopleInChromium(t *testing.T) {
-	people := servertest.FortyPeople(t)
+	people := realdata.FortyPeople(t)
 	app := webtest.Start(t, server.Config{Policies: []server.Policy{{Model: "test", Dim: 512, MinCosine: 0.46}}})
 	d := openDevice(t, chromium.Start(t), app)
 	for i, samples := range people {

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +9,6 @@ import (
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/synthetic"
-	"github.com/faceveil/faceveil/embedfile"
 )
 
 func datasetOf(tb testing.TB, people [][][]float32) *Dataset {
@@ -33,10 +31,7 @@ func generated(tb testing.TB, people, samples int) *Dataset {
 
 // realSet returns a set such as "lfw-dlib-128", and skips the test without it.
 func realSet(tb testing.TB, name string) *Dataset {
-	set, _, _ := strings.Cut(name, "-")
-	rows, identities, err := embedfile.ReadLabeled(realdata.Path(tb, name+".npy"), realdata.Path(tb, set+".labels.txt"))
-	require.NoError(tb, err)
-	data, err := NewDataset(rows, identities)
+	data, err := NewDataset(realdata.Labeled(tb, name))
 	require.NoError(tb, err)
 	return data
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/e2e/conformance"
-	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/server"
 )
@@ -29,7 +29,7 @@ func (s *site) verifyArgs(user string, row []float32) []string {
 }
 
 func TestBackendsFortyPeopleFromTheCommandLine(t *testing.T) {
-	s, people := newSite(t), servertest.FortyPeople(t)
+	s, people := newSite(t), realdata.FortyPeople(t)
 	n := s.await(s.launch(serveArgs("faceveil.db")...)) // with the default rate limit
 	verifier := client.NewVerifier(n.URL, conformance.Origins[0])
 	passed := 0

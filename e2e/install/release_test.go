@@ -45,7 +45,7 @@ func TestRelease(t *testing.T) {
 	checkout := user{T: t, dir: webtest.Root(t)}
 	release := func() (dist string) {
 		dist = t.TempDir()
-		webtest.Run(t, checkout.dir, "make", "--old-file=web", "release", "OUT="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+		webtest.Run(t, checkout.dir, "make", "--old-file=web", "dist", "OUT="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 		return dist
 	}
 	dist := release()

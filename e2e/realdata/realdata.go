@@ -4,11 +4,16 @@ package realdata
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/e2e/webtest"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 const missing = "FACEVEIL_DATA is not set"
@@ -33,14 +38,30 @@ func Path(tb testing.TB, name string) string {
 	}
 	path := filepath.Join(os.Getenv("FACEVEIL_DATA"), name)
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(moduleRoot(tb), path)
+		path = filepath.Join(webtest.Root(tb), path)
 	}
 	require.FileExists(tb, path)
 	return path
 }
 
-func moduleRoot(tb testing.TB) string {
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+// Labeled returns the rows of a set such as "lfw-dlib-128", and whose each is.
+func Labeled(tb testing.TB, name string) (rows [][]float32, identities []string) {
+	tb.Helper()
+	set, _, _ := strings.Cut(name, "-")
+	rows, identities, err := embedfile.ReadLabeled(Path(tb, name+".npy"), Path(tb, set+".labels.txt"))
 	require.NoError(tb, err)
-	return filepath.Dir(string(goMod))
+	return rows, identities
+}
+
+// FortyPeople returns ten samples of each, of 512 values: ORL's if they are at hand, and generated ones otherwise.
+func FortyPeople(t *testing.T) [][][]float32 {
+	if !AtHand(t) {
+		return synthetic.New(1, 512).People(40, 10, 0.7)
+	}
+	rows, identities := Labeled(t, "orl-mobilefacenet-512")
+	for i, identity := range identities {
+		require.Equal(t, identities[i-i%10], identity, "each person's ten rows are together")
+	}
+	require.Len(t, rows, 400)
+	return slices.Collect(slices.Chunk(rows, 10))
 }

@@ -38,31 +38,37 @@ func Site(tb testing.TB) string {
 	return filepath.Join(output(tb), "site")
 }
 
-var built struct {
-	sync.Once
-	err error
-}
-
-// output builds once for each test binary, into a folder of its own, since packages are tested side by side.
 func output(tb testing.TB) string {
 	tb.Helper()
-	web := filepath.Join(Root(tb), "web")
+	return BuildOnce(tb, "test", func(dir string) {
+		DependOn(tb, "web/src", "web/demo", "web/scripts", "wasm", "cmd/wasmbuild")
+		Run(tb, filepath.Join(Root(tb), "web"), "npm", "run", "build", "--", "--dist", filepath.Join(dir, "dist"), "--site", filepath.Join(dir, "site"))
+	})
+}
+
+var (
+	building sync.Mutex
+	built    = map[string]bool{}
+)
+
+// BuildOnce fills a folder once for each test binary. Each has its own, since packages are tested side by side.
+func BuildOnce(tb testing.TB, name string, build func(dir string)) string {
+	tb.Helper()
+	building.Lock()
+	defer building.Unlock()
+	modules := filepath.Join(Root(tb), "web", "node_modules")
 	workingDir, err := os.Getwd()
 	require.NoError(tb, err)
 	// Under node_modules, Node finds the package's dependencies, and Go and the linters look for nothing.
-	dir := filepath.Join(web, "node_modules", ".cache", "faceveil-test", filepath.Base(workingDir))
-	built.Do(func() {
-		DependOn(tb, "web/src", "web/demo", "web/scripts", "wasm", "cmd/wasmbuild")
-		if _, missing := os.Stat(filepath.Join(web, "node_modules", "esbuild")); missing != nil {
-			if _, built.err = run(web, "npm", "ci"); built.err != nil {
-				return
-			}
+	dir := filepath.Join(modules, ".cache", "faceveil-"+name, filepath.Base(workingDir))
+	if !built[name] {
+		if _, missing := os.Stat(filepath.Join(modules, ".package-lock.json")); missing != nil {
+			Run(tb, filepath.Dir(modules), "npm", "ci")
 		}
-		if built.err = os.RemoveAll(dir); built.err == nil {
-			_, built.err = run(web, "npm", "run", "build", "--", "--dist", filepath.Join(dir, "dist"), "--site", filepath.Join(dir, "site"))
-		}
-	})
-	require.NoError(tb, built.err)
+		require.NoError(tb, os.RemoveAll(dir))
+		build(dir)
+		built[name] = true
+	}
 	return dir
 }
 

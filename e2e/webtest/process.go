@@ -2,7 +2,6 @@ package webtest
 
 import (
 	"bytes"
-	"fmt"
 	"net"
 	"os/exec"
 	"strconv"
@@ -15,20 +14,12 @@ import (
 // Run runs a program in a folder, and returns what it printed to standard output.
 func Run(tb testing.TB, dir, program string, args ...string) string {
 	tb.Helper()
-	output, err := run(dir, program, args...)
-	require.NoError(tb, err)
-	return output
-}
-
-func run(dir, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, output, &stderr)
-	}
-	return string(output), nil
+	require.NoError(tb, err, "%s\n%s%s", cmd, output, &stderr)
+	return string(output)
 }
 
 // Background starts a program that runs until the test ends, and shows its output if the test fails.

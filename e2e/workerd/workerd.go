@@ -163,3 +163,12 @@ func (b *lockedBuffer) String() string {
 	defer b.mu.Unlock()
 	return b.buffer.String()
 }
+
+// Build returns the folder that `wasmbuild worker` writes.
+func Build(tb testing.TB) string {
+	tb.Helper()
+	return webtest.BuildOnce(tb, "worker", func(dir string) {
+		webtest.DependOn(tb, "wasm/worker", "cmd/wasmbuild", "web/scripts")
+		webtest.Run(tb, webtest.Root(tb), "go", "run", "./cmd/wasmbuild", "-o", dir, "worker")
+	})
+}

@@ -12,16 +12,11 @@ import (
 	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/synthetic"
-	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-func lfw(tb testing.TB) ([]vector, []string) {
-	embeddings, identities, err := embedfile.ReadLabeled(realdata.Path(tb, "lfw-mobilefacenet-512.npy"), realdata.Path(tb, "lfw.labels.txt"))
-	require.NoError(tb, err)
-	return embeddings, identities
-}
+func lfw(tb testing.TB) ([]vector, []string) { return realdata.Labeled(tb, "lfw-mobilefacenet-512") }
 
 // generated returns people who, like real ones, have a little in common. Without that, no attack could tell
 // an embedding from its opposite.

@@ -1,4 +1,4 @@
-# `make release` runs this after `make web`. It sets VERSION, and appends the targets to the build at the end.
+# `make dist` runs this after `make web`. It sets VERSION, and appends the targets to the build at the end.
 version: 2
 project_name: faceveil
 dist: build/release
