@@ -35,7 +35,7 @@ EMBEDDINGS is .npy, JSON, JSON Lines or delimited text; - is standard input.`,
 			if profile.Scheme, err = core.ParseScheme(scheme); err != nil {
 				return err
 			}
-			key, err := readKey(keyPath)
+			key, err := textfile.Parse(keyPath, maxKeyFile, func(text []byte) (core.Key, error) { return core.ParseKey(string(text)) })
 			if err != nil {
 				return fmt.Errorf("%w\nhint: faceveil keygen -o FILE makes a key", err)
 			}
@@ -49,8 +49,4 @@ EMBEDDINGS is .npy, JSON, JSON Lines or delimited text; - is standard input.`,
 	cmd.Flags().StringVar(&profile.Model, "model", "", "the `NAME` of the embedding model; templates match only under the same name")
 	cobra.CheckErr(cmd.MarkFlagRequired("key"))
 	return cmd
-}
-
-func readKey(path string) (core.Key, error) {
-	return textfile.Parse(path, maxKeyFile, func(text []byte) (core.Key, error) { return core.ParseKey(string(text)) })
 }
