@@ -3,12 +3,12 @@ package client
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/MicahParks/jwkset"
 	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 
@@ -77,21 +77,26 @@ func (v *Verifier) key(ctx context.Context, token *jwt.Token) (any, error) {
 			return key, err
 		}
 	}
-	set, err := call[json.RawMessage](ctx, v.Endpoint, "", protocol.PathKeys, nil)
+	set, err := call[jwkset.JWKSMarshal](ctx, v.Endpoint, "", protocol.PathKeys, nil)
 	if err != nil {
 		return nil, fmt.Errorf("fetching the server's keys: %w", err)
 	}
-	keys, err := keyfunc.NewJWKSetJSON(set)
-	if err != nil {
-		return nil, fmt.Errorf("reading the server's keys: %w", err)
+	keys := jwkset.NewMemoryStorage()
+	for _, published := range set.Keys {
+		// A key of a type that a later server adds must not spoil the others.
+		if key, err := jwkset.NewJWKFromMarshal(published, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{}); err == nil {
+			_ = keys.KeyWrite(ctx, key) // memory does not fail
+		}
 	}
-	v.keys, v.fetched = keys, time.Now()
+	v.keys, _ = keyfunc.New(keyfunc.Options{Storage: keys}) // which fails only without a storage
+	v.fetched = time.Now()
 	return v.cachedKey(token)
 }
 
 func (v *Verifier) cachedKey(token *jwt.Token) (any, error) {
 	key, err := v.keys.Keyfunc(token)
-	if err != nil { // its text would carry the token's own into the caller's log
+	// Given no id, keyfunc would try every key. Its error would carry the token's text into the caller's log.
+	if err != nil || token.Header["kid"] == nil {
 		return nil, errors.New("the server does not publish the token's key")
 	}
 	return key, nil

@@ -68,14 +68,17 @@ func TestWhenTheVerifierFetchesKeys(t *testing.T) {
 			reply := httptest.NewRecorder()
 			err := json.NewEncoder(reply).Encode(protocol.KeySet{Keys: []protocol.TokenKey{
 				{Type: "OKP", Curve: "Ed25519", Algorithm: "EdDSA", Use: "sig", ID: published, X: protocol.Encode(public)},
+				{Type: "a later type", ID: "later"}, {Type: "OKP", Curve: "Ed25519", ID: "damaged", X: "!"},
 			}})
 			return reply.Result(), err
 		})}
-		verify := func(keyID string) error {
+		verify := func(keyID any) error {
 			token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.MapClaims{
 				"iss": protocol.DefaultIssuer, "aud": servertest.Origin, "exp": time.Now().Add(time.Minute).Unix(), "nonce": "n",
 			})
-			token.Header["kid"] = keyID
+			if keyID != nil {
+				token.Header["kid"] = keyID
+			}
 			text, err := token.SignedString(private)
 			require.NoError(t, err)
 			_, err = verifier.Verify(t.Context(), text, "n")
@@ -83,6 +86,9 @@ func TestWhenTheVerifierFetchesKeys(t *testing.T) {
 		}
 
 		require.NoError(t, verify("old"))
+		for _, keyID := range []any{nil, 7, "later", "damaged"} {
+			require.ErrorContains(t, verify(keyID), "does not publish")
+		}
 		published = "new"
 		for range 60 {
 			time.Sleep(100 * time.Millisecond)
