@@ -17,6 +17,14 @@ import (
 
 var withLFW = flag.Bool("lfw", false, "also compare every scheme and threshold on all pairs of LFW, which takes minutes")
 
+// wholeSet is realSet for a test that tries every scheme.
+func wholeSet(t *testing.T, name string) *Dataset {
+	if name[:3] == "lfw" && !*withLFW {
+		t.Skip("needs -lfw")
+	}
+	return realSet(t, name)
+}
+
 // onEachSet runs a check on generated people and on the real sets. Small sets get more keys,
 // since a key moves their few errors more.
 func onEachSet(t *testing.T, check func(t *testing.T, data *Dataset, options Options)) {
@@ -26,12 +34,7 @@ func onEachSet(t *testing.T, check func(t *testing.T, data *Dataset, options Opt
 	})
 	for _, name := range []string{"orl-mobilefacenet-512", "orl-dlib-128", "lfw-mobilefacenet-512", "lfw-dlib-128"} {
 		keys := map[string]int{"orl": 20, "lfw": 5}[name[:3]]
-		t.Run(name, func(t *testing.T) {
-			if name[:3] == "lfw" && !*withLFW {
-				t.Skip("needs -lfw")
-			}
-			check(t, realSet(t, name), Options{Keys: keys, Seed: 1})
-		})
+		t.Run(name, func(t *testing.T) { check(t, wholeSet(t, name), Options{Keys: keys, Seed: 1}) })
 	}
 }
 
@@ -72,7 +75,7 @@ func TestHadamardIsAsAccurateAsGaussian(t *testing.T) {
 			if _, err := core.ParseScheme(name + ":proj=gaussian"); err == nil && (data.rows < 1000 || !schemeOf(t, name).Baseline()) {
 				hadamard, gaussian := eer(name), eer(name+":proj=gaussian")
 				t.Logf("%s: EER %.3f%% on Hadamard, %.3f%% on Gaussian", name, 100*hadamard, 100*gaussian)
-				assert.LessOrEqual(t, hadamard, 1.2*gaussian, name)
+				assert.LessOrEqual(t, hadamard, 1.05*gaussian, name)
 			}
 		}
 	})
@@ -115,6 +118,7 @@ func TestMinCosineKeepsTheFMR(t *testing.T) {
 	})
 }
 
+// TestTheTablesOfSchemesAreNotStale holds the real sets to Floor99 itself.
 func TestTemplatesAreUnlinkable(t *testing.T) {
 	onEachSet(t, func(t *testing.T, data *Dataset, options Options) {
 		options, err := options.resolve()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/e2e/webtest"
 )
 
@@ -28,6 +29,8 @@ func TestBrowserModuleIsSmallAndReproducible(t *testing.T) {
 	t.Log(report.String())
 	assert.Contains(t, report.String(), "faceveil.wasm")
 	assert.LessOrEqual(t, gzipSize(wasm), 680_000)
+	manual.Says(t, "benchmarks.md", "| Chromium | size of the module, gzip | %.0f KB |", float64(gzipSize(wasm))/1e3)
+	manual.Says(t, "../README.md", "| %.0f KB with gzip |", float64(gzipSize(wasm))/1e3)
 
 	// Another path, and an environment that would change a plain build.
 	root := webtest.Root(t)
