@@ -45,7 +45,7 @@ $(GORELEASER):
 dist: web $(GORELEASER)
 	{ cat tools/release/goreleaser.yaml; printf '    targets:\n'; printf '      - %s\n' $(subst /,_,$(PLATFORMS)); } | \
 		VERSION=$$(node -p 'require("./web/package.json").version') $(GORELEASER) release --snapshot --clean --config -
-	mkdir -p "$(OUT)" && rm -f "$(OUT)"/faceveil-*
+	$(if $(filter dist,$(OUT)),rm -rf dist && )mkdir -p "$(OUT)"
 	cp build/release/faceveil-* build/release/SHA256SUMS build/staged/*.tgz "$(OUT)"
 
 test: tools build lint quick test-kernels test-go

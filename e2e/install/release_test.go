@@ -3,13 +3,16 @@
 package install_test
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,7 +37,7 @@ func unpack(t *testing.T, dist, name string) user {
 	return u
 }
 
-// Compiling all six takes minutes, so TestRelease builds only the host's.
+// Compiling all six takes minutes, so TestRelease builds only the host's and one for Windows.
 func TestMakeDistNamesEveryPlatform(t *testing.T) {
 	assert.Contains(t, webtest.Run(t, webtest.Root(t), "make", "--dry-run", "dist"),
 		" linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64;")
@@ -43,12 +46,12 @@ func TestMakeDistNamesEveryPlatform(t *testing.T) {
 func TestRelease(t *testing.T) {
 	webtest.DependOn(t, "cmd", "core", "internal", "server", "tools", "wasm", "web/dist")
 	checkout := user{T: t, dir: webtest.Root(t)}
-	release := func() (dist string) {
+	release := func(more string) (dist string) {
 		dist = t.TempDir()
-		webtest.Run(t, checkout.dir, "make", "--old-file=web", "dist", "OUT="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+		webtest.Run(t, checkout.dir, "make", "--old-file=web", "dist", "OUT="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH+" "+more)
 		return dist
 	}
-	dist := release()
+	dist := release("")
 	var manifest struct{ Version string }
 	require.NoError(t, json.Unmarshal([]byte(checkout.read("web", "package.json")), &manifest))
 	name := "faceveil-" + manifest.Version
@@ -62,7 +65,17 @@ func TestRelease(t *testing.T) {
 			want += fmt.Sprintf("%x  %s\n", hashOf(t, dist, file), file)
 		}
 		assert.Equal(t, want, user{T: t, dir: dist}.read("SHA256SUMS"))
-		assert.Equal(t, want, user{T: t, dir: release()}.read("SHA256SUMS"), "equal files give equal archives")
+	})
+	t.Run("again, and for Windows", func(t *testing.T) {
+		again, windows := release("windows/amd64"), name+"-windows-amd64"
+		assert.Subset(t, strings.Fields(user{T: t, dir: again}.read("SHA256SUMS")), strings.Fields(user{T: t, dir: dist}.read("SHA256SUMS")),
+			"equal files give equal archives")
+		files, err := zip.OpenReader(filepath.Join(again, windows+".zip"))
+		require.NoError(t, err)
+		defer files.Close()
+		names, err := fs.Glob(files, "*/*")
+		require.NoError(t, err)
+		assert.Equal(t, []string{windows + "/LICENSE", windows + "/" + notices, windows + "/faceveil.exe"}, names)
 	})
 	t.Run("licences", func(t *testing.T) {
 		assert.Equal(t, checkout.read("LICENSE"), archive.read("LICENSE"))
