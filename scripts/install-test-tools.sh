@@ -6,7 +6,7 @@ missing=()
 have() { command -v "$1" >/dev/null; }
 have "${FACEVEIL_CHROMIUM:-chromium}" || missing+=(chromium)
 have "${FACEVEIL_FIREFOX:-firefox-esr}" || have firefox || missing+=(firefox-esr)
-have "${CC:-gcc}" || have clang || missing+=(gcc libc6-dev)
+$(go env CC) -E -x c - <<<'#include <stdlib.h>' &>/dev/null || missing+=(gcc libc6-dev)
 have ffmpeg || missing+=(ffmpeg)
 have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 if [ "$(uname -sm)" = "Linux x86_64" ]; then
