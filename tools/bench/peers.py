@@ -83,18 +83,6 @@ def largest_product(dim: int, count: int) -> Transform:
     return masked(count, window, quantise)
 
 
-SCHEMES: dict[str, Callable[[int], Transform]] = {
-    "sign": lambda dim: signs(normal(8192, dim)),
-    "cosine": lambda dim: sign_pairs(dim, 5000, 3),
-    "euclidean": lambda dim: cells(dim, 5000),
-    "euclidean:k=10000": lambda dim: cells(dim, 10000),
-    "grp": lambda dim: largest_projection(dim, 300, 16),
-    "urp": lambda dim: largest_product(dim, 600),
-    "biohash": lambda dim: signs(np.linalg.qr(normal(dim, dim))[0]),
-    "abh": lambda dim: sign_pairs(dim, 3000, 4),
-}
-
-
 def fastest(work: Callable[[], object]) -> float:
     """Seconds for the best of 3 to 200 runs, as many as fit a quarter of a second."""
     first = timeit.timeit(work, number=1)
@@ -103,7 +91,7 @@ def fastest(work: Callable[[], object]) -> float:
 
 @lru_cache(maxsize=1)
 def prepared(scheme: str, dim: str) -> tuple[Transform, Array]:
-    return SCHEMES[scheme](int(dim)), normal(BATCH, int(dim))
+    return SCHEMES[scheme][0](int(dim)), normal(BATCH, int(dim))
 
 
 def one(scheme: str, dim: str) -> float:
@@ -118,7 +106,7 @@ def batched(scheme: str, dim: str) -> float:
 
 
 def set_up(scheme: str, dim: str) -> float:
-    return fastest(lambda: SCHEMES[scheme](int(dim)))
+    return fastest(lambda: SCHEMES[scheme][0](int(dim)))
 
 
 def hamming_search(codes: Array) -> float:
@@ -127,19 +115,34 @@ def hamming_search(codes: Array) -> float:
     return fastest(lambda: index.search(codes, 1)) / len(codes) ** 2
 
 
-def match(scheme: str, dim: str) -> float:
-    """One comparison among all pairs of a batch, by the faster of faiss and numpy where both can do it."""
-    transform, rows = prepared(scheme, dim)
-    templates = transform(rows)
-    if scheme in ("sign", "biohash"):
-        return hamming_search(templates)
-    if scheme == "abh":
-        groups = templates.reshape(BATCH, 50, 60)
-        return fastest(lambda: ((groups == groups[0]).sum(axis=2, dtype=np.uint8) > 28).sum(axis=1)) / BATCH
+def group_search(templates: Array) -> float:
+    groups = templates.reshape(BATCH, 50, 60)
+    return fastest(lambda: ((groups == groups[0]).sum(axis=2, dtype=np.uint8) > 28).sum(axis=1)) / BATCH
+
+
+def symbol_search(templates: Array) -> float:
     # With a bit for each value of each symbol, the Hamming distance is twice the number of unequal symbols.
     one_hot = templates[..., None] == np.arange(int(templates.max()) + 1)
     by_numpy = fastest(lambda: (templates == templates[0]).sum(axis=1, dtype=np.uint16)) / BATCH
     return min(by_numpy, hamming_search(np.packbits(one_hot.reshape(BATCH, -1), axis=1)))
+
+
+# For each scheme, its transform at a dimension, and the time of one comparison among all pairs of a batch.
+SCHEMES: dict[str, tuple[Callable[[int], Transform], Callable[[Array], float]]] = {
+    "sign": (lambda dim: signs(normal(8192, dim)), hamming_search),
+    "cosine": (lambda dim: sign_pairs(dim, 5000, 3), symbol_search),
+    "euclidean": (lambda dim: cells(dim, 5000), symbol_search),
+    "euclidean:k=10000": (lambda dim: cells(dim, 10000), symbol_search),
+    "grp": (lambda dim: largest_projection(dim, 300, 16), symbol_search),
+    "urp": (lambda dim: largest_product(dim, 600), symbol_search),
+    "biohash": (lambda dim: signs(np.linalg.qr(normal(dim, dim))[0]), hamming_search),
+    "abh": (lambda dim: sign_pairs(dim, 3000, 4), group_search),
+}
+
+
+def match(scheme: str, dim: str) -> float:
+    transform, rows = prepared(scheme, dim)
+    return SCHEMES[scheme][1](transform(rows))
 
 
 def read(form: str) -> float:
