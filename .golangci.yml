@@ -50,7 +50,7 @@ linters:
           deny: *module
           allow: [*internal, *core, *protocol, *server, github.com/faceveil/faceveil/client, github.com/faceveil/faceveil/eval]
         wasm:
-          files: ["${base-path}/wasm/**"]
+          files: ["${base-path}/wasm/**", "!$test"]
           list-mode: lax
           deny: *module
           allow: [*internal, *core, *protocol, *server, github.com/faceveil/faceveil/embedfile, github.com/faceveil/faceveil/wasm/]
