@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 )
 
@@ -55,35 +57,26 @@ func (s Spec) Gaussian() bool { return s.Get(projChoice.name) == 1 }
 func (s Spec) KeepLength() bool { return s.Get(normChoice.name) == 1 }
 
 // Get returns a parameter of a resolved spec, or zero if the scheme has none of that name.
+// Inlined at each use, it would add kilobytes to the browser module.
+//
+//go:noinline
 func (s Spec) Get(name string) int {
-	if value := s.value(name); value != nil {
-		return *value
+	if i := s.find(name); i >= 0 {
+		return s.values[i]
 	}
 	return 0
 }
 
-func (s *Spec) value(name string) *int {
-	parameters := s.parameters()
-	for i := range parameters {
-		if parameters[i].name == name {
-			return &s.values[i]
-		}
-	}
-	return nil
+func (s Spec) find(name string) int {
+	return slices.IndexFunc(s.parameters(), func(p parameter) bool { return p.name == name })
 }
 
 // preset sets a parameter that was not given.
-func (s *Spec) preset(name string, preset int) {
-	if value := s.value(name); *value == 0 {
-		*value = preset
-	}
-}
+func (s *Spec) preset(name string, preset int) { s.values[s.find(name)] = cmp.Or(s.Get(name), preset) }
 
 func (s Spec) withPresets() Spec {
 	for i, p := range s.parameters() {
-		if s.values[i] == 0 {
-			s.values[i] = p.preset
-		}
+		s.values[i] = cmp.Or(s.values[i], p.preset)
 	}
 	return s
 }
