@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Memory is the path of a SQLite database that lasts until it is closed.
@@ -38,7 +39,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	readers := writer // a database in memory is private to its connection
-	err = migrate(ctx, writer.db, sqliteDialect)
+	err = migrateWhenFree(ctx, writer.db)
 	if err == nil && path != Memory {
 		readers, err = openPool(name+readerOptions, runtime.GOMAXPROCS(0)+2)
 	}
@@ -48,6 +49,18 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	engine := &sqlite{readers: readers, committer: startCommitter(writer)}
 	engine.scrub() // a crash may have come between an erasure and its scrub
 	return &Store{engine, sqliteDialect}, nil
+}
+
+// migrateWhenFree waits its turn by itself: when two connections switch a new file to WAL, SQLite fails one at once.
+func migrateWhenFree(ctx context.Context, db *sql.DB) error {
+	const sqliteBusy = 5
+	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		var coded interface{ Code() int }
+		err := migrate(ctx, db, sqliteDialect)
+		if !errors.As(err, &coded) || coded.Code()&0xff != sqliteBusy || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 // sqliteName creates the file if need be, and returns its URI.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/faceveil/faceveil/e2e/pgtest"
 	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/database"
@@ -61,6 +62,14 @@ func TestBackendsStore(t *testing.T) {
 			_, err = database.Open(t.Context(), name)
 			assert.ErrorContains(t, err, "schema version 99")
 		})
+	}
+}
+
+// Only a new file has to change its journal, and about one in a hundred races meets that moment.
+func TestManyOpenANewFileAtOnce(t *testing.T) {
+	slow.Skip(t)
+	for range 300 {
+		manyMigrateAtOnce(t, filepath.Join(t.TempDir(), "faceveil.db"))
 	}
 }
 
