@@ -154,6 +154,7 @@ func TestWidgetRealSequences(t *testing.T) {
 		}
 		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
 		if hold == "creased" {
+			assert.LessOrEqual(t, len(passed), printsPerHold/20)
 			manual.Says(t, "widget.md", "| **%d of %d passes** |", len(passed), printsPerHold)
 		} else {
 			assert.Empty(t, passed, hold)

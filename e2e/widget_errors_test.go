@@ -206,6 +206,7 @@ func TestWidgetLoadsTheModel(t *testing.T) {
 		}
 	}
 	t.Logf("first download: %d bytes with gzip", total)
+	assert.LessOrEqual(t, total, 6_500_000)
 	manual.Says(t, "widget.md", "start: %.1f MB with gzip", float64(total)/1e6)
 
 	later.exec(`stage.scene.avatars = [{ yaw: 0, x: 320, scale: 1 }]; Object.assign(stage.element, { liveness: false, timeout: 80 })`)

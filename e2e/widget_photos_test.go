@@ -32,6 +32,7 @@ func TestWidgetRealPolicy(t *testing.T) {
 	advice := webtest.Run(t, dir, "node", photoTool(t), "orl", "out")
 	rows, people, err := embedfile.ReadLabeled(filepath.Join(dir, "out", "embeddings.jsonl"), filepath.Join(dir, "out", "labels.txt"))
 	require.NoError(t, err)
+	require.GreaterOrEqual(t, len(rows), 395)
 
 	policies, err := server.BuiltinPolicies()
 	require.NoError(t, err)
@@ -62,6 +63,8 @@ func TestWidgetRealPolicy(t *testing.T) {
 		}
 	}
 	manual.Says(t, "widget.md", "one against one | %d of %d | %d of %d |", accepted[true], pairs[true], accepted[false], pairs[false])
+	assert.LessOrEqual(t, float64(accepted[false])/float64(pairs[false]), 1e-4)
+	assert.GreaterOrEqual(t, float64(accepted[true])/float64(pairs[true]), 0.9)
 }
 
 func TestWidgetPhotoToolRefusals(t *testing.T) {

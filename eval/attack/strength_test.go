@@ -23,7 +23,7 @@ func TestKeyAndTemplateGiveTheFace(t *testing.T) {
 	} {
 		got := inverted(targets(t, embeddings, identities, Options{Victims: MinVictims, FMR: 1e-3}, scheme)[0])
 		assert.Greater(t, got.RecoveredCosine, least, scheme)
-		assert.True(t, got.SuccessRate == 1 || least < 0.9, scheme)
+		assert.True(t, got.SuccessRate == 1 || scheme == "biohash", scheme)
 		assert.True(t, got.BeatsBaseline && got.Leaks, scheme)
 	}
 }
@@ -95,12 +95,17 @@ func TestThePermutationTestIsFairAndSensitive(t *testing.T) {
 func TestAttacksOnLFW(t *testing.T) {
 	embeddings, identities := lfw(t)
 	all := targets(t, embeddings, identities, Options{Seed: 1, Store: store(t)}, "sign", "cosine", "euclidean", "grp")
-	recovered := each(len(all), func(n int) any { return inverted(all[n]).RecoveredCosine })
+	var recovered []any
+	for n, least := range []float64{0.95, 0.95, 0.95, 0.8} {
+		recovered = append(recovered, inverted(all[n]).RecoveredCosine)
+		assert.Greater(t, recovered[n], least, all[n].profile.String())
+	}
 	manual.Says(t, "security.md", "also fits the population | %.2f | %.2f | %.2f | %.2f |", recovered...)
 
 	jiang, found := all[1], new(Report)
 	jiang.attackSignIns(found, stolenKey(jiang), jiang.open(jiang.lock(guessedKeys, 0)))
 	jiangsPublic := found.result(t, "public-projections ×10").RecoveredCosine
+	assert.Greater(t, jiangsPublic, 0.8)
 
 	sign, found := all[0], new(Report)
 	stolen, guessed := stolenKey(sign), sign.open(sign.lock(guessedKeys, 0))
@@ -115,6 +120,8 @@ func TestAttacksOnLFW(t *testing.T) {
 	manual.Says(t, "security.md", "no token | %.2f | %.2f |", found.result(t, "public-projections ×10").RecoveredCosine, jiangsPublic)
 
 	targets(t, embeddings, identities, Options{Seed: 1, Victims: 200}, "sign")[0].attackStructure(found)
+	assert.Less(t, found.Structure[0].MaskShare, 0.53)
+	assert.Greater(t, found.Structure[1].MaskShare, 0.7)
 	manual.Says(t, "security.md", "| %.1f%% of mask pairs right | Order of positions known: %.0f%% |",
 		100*found.Structure[0].MaskShare, 100*found.Structure[1].MaskShare)
 }
