@@ -12,7 +12,7 @@ var d1Dialect = dialect{parameter: "?", record: "hex(record)"}
 // OpenD1 uses a Cloudflare D1 database to which the files of the migrations folder have been applied.
 // It starts no timer and no goroutine, which a Worker could not keep between requests.
 func OpenD1(ctx context.Context, db *sql.DB) (*Store, error) {
-	store := &Store{d1{db}, d1Dialect}
+	store := newStore(d1{db}, d1Dialect)
 	if err := store.Ping(ctx); err != nil {
 		return nil, fmt.Errorf("D1 is not ready; have its migrations been applied? %w", err)
 	}

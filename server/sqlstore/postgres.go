@@ -39,7 +39,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{postgres{db}, postgresDialect}, nil
+	return newStore(postgres{db}, postgresDialect), nil
 }
 
 type postgres struct{ db *sql.DB }

@@ -48,7 +48,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	engine := &sqlite{readers: readers, committer: startCommitter(writer)}
 	engine.scrub() // a crash may have come between an erasure and its scrub
-	return &Store{engine, sqliteDialect}, nil
+	return newStore(engine, sqliteDialect), nil
 }
 
 // migrateWhenFree waits its turn by itself: when two connections switch a new file to WAL, SQLite fails one at once.

@@ -19,7 +19,11 @@ import (
 type Store struct {
 	engine  engine
 	dialect dialect
+	// countQuery is put together once, since every sign-in runs it.
+	countQuery string
 }
+
+func newStore(e engine, d dialect) *Store { return &Store{e, d, countQuery(d)} }
 
 var _ server.Store = (*Store)(nil)
 
@@ -94,29 +98,33 @@ func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (added int, er
 	return added, err
 }
 
+// countQuery takes the credential, the challenge's issue time, the time now, and 1 for a failure or 0.
+// The right-hand sides see the row as it was before. The WHERE clause must never mention failed.
+func countQuery(d dialect) string {
+	id, challenge, now, failed := d.parameter+"1", d.parameter+"2", d.parameter+"3", d.parameter+"4"
+	inARow := "(failures - " + number(countBias) + " + 1) * " + failed
+	return `UPDATE faceveil_credentials SET
+		last_challenge    = ` + challenge + `,
+		failures          = ` + inARow + ` + ` + number(countBias) + `,
+		lifetime_failures = lifetime_failures + ` + failed + `,
+		last_used_at      = CASE WHEN ` + failed + ` = 0 THEN ` + now + ` ELSE last_used_at END,
+		wait_until        = CASE WHEN ` + inARow + ` < ` + number(protocol.FailuresBeforeWait) + ` THEN ` + number(never) + `
+			ELSE ` + now + ` + (CAST(` + number(protocol.FirstWaitSeconds*1e6) + ` AS BIGINT) << (` + inARow + ` - ` + number(protocol.FailuresBeforeWait) + `)) END
+	WHERE id = ` + id + ` AND ` + live + ` AND last_challenge < ` + challenge + ` AND wait_until <= ` + challenge + `
+		AND failures < ` + number(protocol.MaxFailuresInARow+countBias) + ` AND lifetime_failures < ` + number(protocol.MaxLifetimeFailures+countBias) + `
+	RETURNING failures, lifetime_failures, last_challenge, wait_until`
+}
+
 // Count implements server.Store.
 func (s *Store) Count(ctx context.Context, attempt server.Attempt) (after protocol.Attempts, counted bool, err error) {
-	failures := 0
+	failed := 0
 	if attempt.Failed {
-		failures = 1
+		failed = 1
 	}
-	q := s.query()
-	id, challenge, now, failed := q.bind(attempt.Credential), q.bind(attempt.Challenge), q.bind(attempt.Time), q.bind(failures)
-	// The right-hand sides see the row as it was before. The WHERE clause must never mention failed.
-	inARow := "(failures - " + number(countBias) + " + 1) * " + failed
-	err = s.engine.write(ctx, []statement{q.statement(`UPDATE faceveil_credentials SET
-			last_challenge    = `+challenge+`,
-			failures          = `+inARow+` + `+number(countBias)+`,
-			lifetime_failures = lifetime_failures + `+failed+`,
-			last_used_at      = CASE WHEN `+failed+` = 0 THEN `+now+` ELSE last_used_at END,
-			wait_until        = CASE WHEN `+inARow+` < `+number(protocol.FailuresBeforeWait)+` THEN `+number(never)+`
-				ELSE `+now+` + (CAST(`+number(protocol.FirstWaitSeconds*1e6)+` AS BIGINT) << (`+inARow+` - `+number(protocol.FailuresBeforeWait)+`)) END
-		WHERE id = `+id+` AND `+live+` AND last_challenge < `+challenge+` AND wait_until <= `+challenge+`
-			AND failures < `+number(protocol.MaxFailuresInARow+countBias)+` AND lifetime_failures < `+number(protocol.MaxLifetimeFailures+countBias)+`
-		RETURNING failures, lifetime_failures, last_challenge, wait_until`, func(rows *sql.Rows) error {
+	err = s.engine.write(ctx, []statement{{s.countQuery, []any{attempt.Credential, attempt.Challenge, attempt.Time, failed}, func(rows *sql.Rows) error {
 		counted = true
 		return rows.Scan(&after.Failures, &after.LifetimeFailures, &after.LastChallenge, &after.WaitUntil)
-	})})
+	}}})
 	return loadedAttempts(after), counted && err == nil, err
 }
 
