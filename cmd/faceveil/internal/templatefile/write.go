@@ -28,66 +28,94 @@ type batch struct {
 // Protect writes the template of each embedding of a stream, in order. The embeddings decide the profile's
 // dimension. After an error, w has the templates of some of the rows before it.
 func Protect(w io.Writer, embeddings io.Reader, key core.Key, profile core.Profile) error {
-	// While this goroutine reads and another writes, each batch in between is protected by one of its own.
-	batches := 2*runtime.GOMAXPROCS(0) + 2
-	free, ordered := make(chan *batch, batches), make(chan *batch, batches)
-	for range batches {
-		free <- new(batch)
-	}
-	writer, writing := errgroup.WithContext(context.Background())
-	writer.Go(func() error { return write(w, ordered, free) })
-
-	var protector *core.Protector
-	var current *batch
-	submit := func(b *batch) {
-		b.work.Go(func() error { return b.protect(protector) })
-		ordered <- b
-	}
-	row, batchRows := 0, 0
+	var s *stream
 	err := embedfile.Scan(embeddings, func(embedding []float32) (err error) {
-		if row++; row == 1 {
-			profile.Dim = len(embedding)
-			if protector, err = core.NewProtector(key, profile); err != nil {
+		if s == nil {
+			if s, err = startStream(w, key, profile, embedding); err != nil {
 				return err
 			}
-			line, err := appendLine(nil, protector, embedding, row)
-			if err != nil {
-				return err
-			}
-			batchRows = max(1, batchBytes/(4*len(embedding)+len(line)))
 		}
-		if current == nil {
-			select {
-			case current = <-free:
-				current.firstRow, current.values = row, current.values[:0]
-			case <-writing.Done():
-				return context.Canceled
-			}
-		}
-		if current.values = append(current.values, embedding...); row%batchRows == 0 {
-			submit(current)
-			current = nil
-		}
-		return nil
+		return s.add(embedding)
 	})
-	if err == nil && current != nil {
-		submit(current)
+	if s == nil {
+		return err
 	}
-	close(ordered)
+	if err == nil {
+		s.submit()
+	}
+	close(s.ordered)
 	// A failure further down is why reading stopped, or at least came first.
-	return cmp.Or(writer.Wait(), err)
+	return cmp.Or(s.writer.Wait(), err)
 }
 
-func (b *batch) protect(protector *core.Protector) (err error) {
-	b.text = b.text[:0]
-	for i, dim := 0, protector.Profile().Dim; i*dim < len(b.values) && err == nil; i++ {
-		b.text, err = appendLine(b.text, protector, b.values[i*dim:][:dim], b.firstRow+i)
+// stream protects each batch in a goroutine of its own, while its caller reads and another goroutine writes.
+type stream struct {
+	protector     *core.Protector
+	dim, rows     int
+	current       *batch
+	free, ordered chan *batch
+	writer        *errgroup.Group
+	failed        <-chan struct{}
+}
+
+func startStream(w io.Writer, key core.Key, profile core.Profile, first []float32) (*stream, error) {
+	profile.Dim = len(first)
+	protector, err := core.NewProtector(key, profile)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	s := &stream{protector: protector, dim: len(first)}
+	line, err := s.appendLine(nil, first, 1)
+	if err != nil {
+		return nil, err
+	}
+	batches, rows := 2*runtime.GOMAXPROCS(0)+2, max(1, batchBytes/(4*s.dim+len(line)))
+	s.free, s.ordered = make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		s.free <- &batch{values: make([]float32, 0, rows*s.dim)}
+	}
+	group, ctx := errgroup.WithContext(context.Background())
+	s.writer, s.failed = group, ctx.Done()
+	group.Go(func() error { return s.write(w) })
+	return s, nil
 }
 
-func appendLine(text []byte, protector *core.Protector, embedding []float32, row int) ([]byte, error) {
-	template, err := protector.Protect(embedding)
+func (s *stream) add(embedding []float32) error {
+	s.rows++
+	if s.current == nil {
+		select {
+		case s.current = <-s.free:
+			s.current.firstRow, s.current.values = s.rows, s.current.values[:0]
+		case <-s.failed:
+			return context.Canceled
+		}
+	}
+	if s.current.values = append(s.current.values, embedding...); len(s.current.values) == cap(s.current.values) {
+		s.submit()
+	}
+	return nil
+}
+
+func (s *stream) submit() {
+	if b := s.current; b != nil {
+		b.work.Go(func() error { return s.protect(b) })
+		s.ordered <- b
+		s.current = nil
+	}
+}
+
+func (s *stream) protect(b *batch) (err error) {
+	b.text = b.text[:0]
+	for i := range len(b.values) / s.dim {
+		if b.text, err = s.appendLine(b.text, b.values[i*s.dim:][:s.dim], b.firstRow+i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stream) appendLine(text []byte, embedding []float32, row int) ([]byte, error) {
+	template, err := s.protector.Protect(embedding)
 	if err != nil {
 		return nil, fmt.Errorf("row %d: %w", row, err)
 	}
@@ -95,15 +123,15 @@ func appendLine(text []byte, protector *core.Protector, embedding []float32, row
 	return append(text, '\n'), err
 }
 
-func write(w io.Writer, ordered <-chan *batch, free chan<- *batch) error {
-	for b := range ordered {
+func (s *stream) write(w io.Writer) error {
+	for b := range s.ordered {
 		if err := b.work.Wait(); err != nil {
 			return err
 		}
 		if _, err := w.Write(b.text); err != nil {
 			return err
 		}
-		free <- b
+		s.free <- b
 	}
 	return nil
 }
