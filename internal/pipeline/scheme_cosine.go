@@ -33,7 +33,9 @@ func (*cosineScheme) layout(s Spec) Layout {
 
 func (*cosineScheme) draw(t *Transform, random *stream, s Spec) {
 	t.drawProjector(random, s)
-	t.quantiser = signBits{&t.layout}
+	if t.layout.Depth > 1 || t.layout.Modulus > 2 { // a lone sign is packed as it is
+		t.quantiser = signBits{&t.layout}
+	}
 }
 
 func (*cosineScheme) meanScore(s Spec, cosine float64) (float64, bool) {
