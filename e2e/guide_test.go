@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/e2e/webtest"
 )
@@ -24,11 +25,7 @@ express().use(express.json()).post("/:name", async ({ params, body }, response) 
 	response.json(await Promise.resolve(backend[params.name](...body)).catch((error) => error.code));
 }).listen(Number(process.env.PORT), "127.0.0.1");`
 
-func readGuide(t *testing.T) string {
-	guide, err := os.ReadFile("../docs/integration.md")
-	require.NoError(t, err)
-	return string(guide)
-}
+func readGuide(t *testing.T) string { return manual.Read(t, "integration.md") }
 
 func documentedCSP(t *testing.T, sites twoOrigins) string {
 	csp := regexp.MustCompile(`(?m)^default-src .*$`).FindString(readGuide(t))
