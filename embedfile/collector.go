@@ -13,6 +13,7 @@ type collector struct {
 	rows   int
 	width  int
 	column []float32 // rows of one value each are one embedding written downwards
+	model  string    // as lines of faceveil-embed name it
 }
 
 // add takes a row that starts at the given line, which is 0 in a binary file.

@@ -30,7 +30,12 @@ const (
 // ReadAll returns the embeddings of the file: at least one, and at most MaxValues values in all.
 // "-" is standard input.
 func ReadAll(path string) ([][]float32, error) {
-	var all [][]float32
+	all, _, err := ReadWithModel(path)
+	return all, err
+}
+
+// ReadWithModel is ReadAll that also returns the model's name, if the file is output of faceveil-embed and so gives one.
+func ReadWithModel(path string) (all [][]float32, model string, err error) {
 	keep := func(embedding []float32) error {
 		if (len(all)+1)*max(len(embedding), minPlausible) > MaxValues {
 			return errTooLarge
@@ -38,15 +43,20 @@ func ReadAll(path string) ([][]float32, error) {
 		all = append(all, slices.Clone(embedding))
 		return nil
 	}
-	if err := textfile.With(path, func(r io.Reader) error { return Scan(r, keep) }); err != nil {
-		return nil, err
+	out := &collector{visit: keep}
+	if err := textfile.With(path, func(r io.Reader) error { return scan(r, out) }); err != nil {
+		return nil, "", err
 	}
-	return all, nil
+	return all, out.model, nil
 }
 
 // Scan calls visit with every embedding of r in order. All have one length and pass core.CheckEmbedding.
 // The slice is valid only during the call.
 func Scan(r io.Reader, visit func(embedding []float32) error) error {
+	return scan(r, &collector{visit: visit})
+}
+
+func scan(r io.Reader, out *collector) error {
 	raw := bufio.NewReaderSize(r, 128<<10)
 	magic, err := peek(raw, 16)
 	if err != nil {
@@ -57,7 +67,6 @@ func Scan(r io.Reader, visit func(embedding []float32) error) error {
 			return fmt.Errorf("this is %s", format.advice)
 		}
 	}
-	out := &collector{visit: visit}
 	if bytes.HasPrefix(magic, []byte(npyMagic)) {
 		err = scanNPY(raw, out)
 	} else {

@@ -85,16 +85,20 @@ func identitiesOf(labels []string) ([]string, error) {
 		if identities[i] = identityOf(label); identities[i] == "" {
 			return nil, fmt.Errorf("label %d has no identity before its slash", i+1)
 		}
-		folded := identities[i]
-		if utf8.ValidString(folded) { // the letters of a legacy code page would all fold to one
-			folded = strings.ToLower(folded)
-		}
+		folded := foldCase(identities[i])
 		if earlier, known := seen[folded]; known && identities[earlier] != identities[i] {
 			return nil, fmt.Errorf("labels %d and %d differ only in letter case; spell one person alike, or two people apart", earlier+1, i+1)
 		}
 		seen[folded] = i
 	}
 	return identities, nil
+}
+
+func foldCase(text string) string {
+	if !utf8.ValidString(text) { // the letters of a legacy code page would all fold to one
+		return text
+	}
+	return strings.ToLower(text)
 }
 
 // identityOf drops the sample. Cutting at the last slash lets the paths of photos serve as labels.

@@ -1,6 +1,7 @@
 package embedfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -29,6 +30,9 @@ func emitRecord(record node, out *collector) error {
 	if len(record.children) == 2 && record.children[0].text == "Buffer" {
 		return fmt.Errorf("line %d: a Node Buffer holds bytes, not values; save Array.from(embedding)", record.line)
 	}
+	if err := notePhotoLine(record, out); err != nil {
+		return err
+	}
 	for _, name := range fieldNames {
 		var fields []node
 		for _, member := range record.children {
@@ -52,6 +56,25 @@ func emitRecord(record node, out *collector) error {
 		return emitAll(fields, out)
 	}
 	return fmt.Errorf(`line %d (row %d): the object has no list of numbers in a field such as "embedding" or "descriptor"`, record.line, out.rows+1)
+}
+
+// notePhotoLine keeps the model of a line that faceveil-embed printed. Other tools' names for models are not the server's.
+func notePhotoLine(record node, out *collector) error {
+	text := func(name string) string {
+		if at := slices.IndexFunc(record.children, func(member node) bool { return member.name == name && member.kind == kindString }); at >= 0 {
+			return record.children[at].text
+		}
+		return ""
+	}
+	if text("photo") == "" {
+		return nil
+	}
+	model := text("model")
+	if model != "" && out.model != "" && model != out.model {
+		return fmt.Errorf("line %d: the embedding is from the model %.40q, and an earlier one from %.40q", record.line, model, out.model)
+	}
+	out.model = cmp.Or(model, out.model)
+	return nil
 }
 
 func emitAll(records []node, out *collector) error {

@@ -30,6 +30,8 @@ type records struct {
 	csv   *csv.Reader
 	// padded says that the last record had empty cells after its last full one.
 	padded bool
+	// isData rescues a record whose first cell looks like decoration.
+	isData func(first string) bool
 }
 
 func newRecords(r io.Reader, delimiter rune) *records {
@@ -37,7 +39,7 @@ func newRecords(r io.Reader, delimiter rune) *records {
 	reader := csv.NewReader(input)
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = delimiter, -1, true, true
 	reader.TrimLeadingSpace = delimiter != '\t' // it would swallow the tab after an empty cell
-	return &records{input: input, csv: reader}
+	return &records{input: input, csv: reader, isData: missing.MatchString}
 }
 
 // next returns the trimmed cells of a record up to its last full one, and its line.
@@ -59,7 +61,7 @@ func (r *records) next() ([]string, int, error) {
 			}
 		}
 		// "#" alone heads a column of row numbers, and "#N/A" is a spreadsheet's missing value.
-		if end > 0 && (!decoration.MatchString(cells[0]) || missing.MatchString(cells[0]) || cells[0] == "#" && r.csv.Comma != ' ') {
+		if end > 0 && (!decoration.MatchString(cells[0]) || r.isData(cells[0]) || cells[0] == "#" && r.csv.Comma != ' ') {
 			r.padded = end < len(cells) && r.csv.Comma != ' '
 			return cells[:end], line, nil
 		}

@@ -3,6 +3,8 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/faceveil/faceveil/core"
 )
@@ -11,6 +13,15 @@ import (
 type Dataset struct {
 	people [][][]float32 // by first appearance, each with the samples in their order
 	rows   int
+	places map[string]int // of each identity in people
+
+	groups   []group // by name
+	groupsOf [][]int // by person
+}
+
+type group struct {
+	name   string
+	people []int
 }
 
 // NewDataset groups embeddings by the identity of each. It keeps the embeddings without copying them.
@@ -18,7 +29,8 @@ func NewDataset(embeddings [][]float32, identities []string) (*Dataset, error) {
 	if len(embeddings) != len(identities) {
 		return nil, fmt.Errorf("%d identities for %d embeddings", len(identities), len(embeddings))
 	}
-	data, places := &Dataset{rows: len(embeddings)}, map[string]int{}
+	places := map[string]int{}
+	data := &Dataset{rows: len(embeddings), places: places}
 	for row, embedding := range embeddings {
 		if len(embedding) != len(embeddings[0]) {
 			return nil, fmt.Errorf("row %d has %d values, but the first has %d", row+1, len(embedding), len(embeddings[0]))
@@ -40,6 +52,38 @@ func NewDataset(embeddings [][]float32, identities []string) (*Dataset, error) {
 		return nil, errors.New("no two rows have one identity, so there is no genuine pair; a label is the identity, optionally followed by /sample")
 	}
 	return data, nil
+}
+
+// WithGroups returns the same people in groups, for which [Run] and [Calibrate] then give rates. Members lists the
+// identities under each group's name. A person may be in several groups, or in none.
+func (d *Dataset) WithGroups(members map[string][]string) (*Dataset, error) {
+	grouped := *d
+	grouped.groups, grouped.groupsOf = nil, make([][]int, len(d.people))
+	for index, name := range slices.Sorted(maps.Keys(members)) {
+		g := group{name: name}
+		for _, identity := range members[name] {
+			person, known := d.places[identity]
+			if !known {
+				return nil, fmt.Errorf("the group %q lists %q, who has no embedding", name, identity)
+			}
+			if !slices.Contains(grouped.groupsOf[person], index) {
+				g.people, grouped.groupsOf[person] = append(g.people, person), append(grouped.groupsOf[person], index)
+			}
+		}
+		slices.Sort(g.people)
+		grouped.groups = append(grouped.groups, g)
+	}
+	return &grouped, nil
+}
+
+// canEnrol counts the people who have so many samples.
+func canEnrol(people [][][]float32, samples int) (count int) {
+	for _, own := range people {
+		if len(own) >= samples {
+			count++
+		}
+	}
+	return count
 }
 
 // Dim returns the number of values in each embedding.

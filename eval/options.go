@@ -42,8 +42,11 @@ type Options struct {
 	Enroll int `json:"enroll"`
 	// Keys is how often the measurement is repeated with other keys.
 	Keys int `json:"keys"`
-	// Seed decides the keys, and which samples the study of unlinkability draws.
+	// Seed decides the keys, whom a guesser knows, and which samples the study of unlinkability draws.
 	Seed uint64 `json:"seed"`
+	// MaxCrafted is the share of accounts that [Calibrate] lets ten crafted tries pass, and 1 lifts the limit.
+	// Zero means [DefaultMaxCrafted] if there are enough people; for any other limit too few are an error.
+	MaxCrafted float64 `json:"-"`
 	// Progress, if set, is told the share of the work that is done. It is called from several goroutines.
 	Progress func(done float64) `json:"-"`
 }

@@ -20,6 +20,9 @@ func (r *Result) WriteHTML(w io.Writer) error {
 	if len(r.Sweeps) > 0 {
 		page.Sections = slices.Insert(page.Sections, 1, r.sweepSection())
 	}
+	if r.Plain.ByGroup != nil {
+		page.Sections = slices.Insert(page.Sections, 1, r.groupSection())
+	}
 	return page.WriteHTML(w)
 }
 
@@ -174,8 +177,8 @@ func (d Distribution) outline(step float64) (x, y []float64) {
 	return x, y
 }
 
-func column[T any](rows []T, value func(T) float64) []float64 {
-	values := make([]float64, len(rows))
+func column[T, V any](rows []T, value func(T) V) []V {
+	values := make([]V, len(rows))
 	for i, row := range rows {
 		values[i] = value(row)
 	}

@@ -32,16 +32,12 @@ func prepare(data *Dataset, options Options) (Options, *plan, error) {
 // has the direction that core gives it, and the mean length of its samples.
 func (p *plan) plainRates(ctx context.Context, progress func(float64)) (cosine, euclidean Rates, err error) {
 	dim := len(p.items[0].samples[0])
-	units, lengths, longest := make([]float32, 0, len(p.items)*dim), make([]float64, len(p.items)), 0.0
+	units, err := p.directions()
+	if err != nil {
+		return cosine, euclidean, err
+	}
+	lengths, longest := make([]float64, len(p.items)), 0.0
 	for i, item := range p.items {
-		direction, err := core.Average(item.samples)
-		if err != nil {
-			return cosine, euclidean, err
-		}
-		scale := 1 / length(direction)
-		for _, value := range direction {
-			units = append(units, float32(float64(value)*scale))
-		}
 		for _, sample := range item.samples {
 			lengths[i] += length(sample) / float64(len(item.samples))
 		}
@@ -63,9 +59,25 @@ func (p *plan) plainRates(ctx context.Context, progress func(float64)) (cosine, 
 	if err != nil {
 		return cosine, euclidean, err
 	}
-	cosine = newRates(genuine[:gapBins], impostor[:gapBins], func(bin int) float64 { return 1 - 2*widestGap(bin) })
+	cosine = newRates(genuine[:gapBins], impostor[:gapBins], cosineOfBin)
 	euclidean = newRates(genuine[gapBins:], impostor[gapBins:], func(bin int) float64 { return -2 * longest * math.Sqrt(widestGap(bin)) })
 	return cosine, euclidean, nil
+}
+
+// directions returns the unit vectors of all items, one after another.
+func (p *plan) directions() ([]float32, error) {
+	units := make([]float32, 0, len(p.items)*len(p.items[0].samples[0]))
+	for _, item := range p.items {
+		direction, err := core.Average(item.samples)
+		if err != nil {
+			return nil, err
+		}
+		scale := 1 / length(direction)
+		for _, value := range direction {
+			units = append(units, float32(float64(value)*scale))
+		}
+	}
+	return units, nil
 }
 
 func length(v []float32) float64 {
@@ -86,5 +98,7 @@ func gapBin(gap float64) int {
 	// A gap that rounding made negative has negative bits, and joins the smallest.
 	return int(max(0, min(gapBins-1, gapTop-1-int64(math.Float64bits(gap))>>gapShift)))
 }
+
+func cosineOfBin(bin int) float64 { return 1 - 2*widestGap(bin) }
 
 func widestGap(bin int) float64 { return math.Float64frombits(uint64(gapTop-bin) << gapShift) }

@@ -61,6 +61,21 @@ func newPlan(data *Dataset, options Options) (*plan, error) {
 	return p, nil
 }
 
+// impostorRoles says how often a person with so many samples stands on each side of the plan's impostor pairs: two
+// people have the references of each times the probes of the other. Single samples meet once, so they count as halves.
+func impostorRoles(samples int, options Options) (references, probes float64) {
+	if probes = float64(samples); options.Protocol == FVC {
+		probes = 1
+	}
+	switch {
+	case options.Enroll == 1:
+		return probes / 2, probes
+	case samples >= options.Enroll:
+		return 1, probes
+	}
+	return 0, probes
+}
+
 func countPairs(spans []span) (pairs int64) {
 	for _, s := range spans {
 		pairs += int64(s.high - s.low)

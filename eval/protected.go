@@ -43,8 +43,10 @@ func newMatcher(data *Dataset, scheme core.Scheme) (matcher, error) {
 
 func (m *matcher) bin(a, b core.Template) int {
 	score, _ := core.Match(a, b) // both have the matcher's profile
-	return int(score*float64(m.steps) + 0.5)
+	return m.binOf(score)
 }
+
+func (m *matcher) binOf(score float64) int { return int(score*float64(m.steps) + 0.5) }
 
 func (m *matcher) score(bin int) float64 { return float64(bin) / float64(m.steps) }
 

@@ -34,6 +34,11 @@ type Accuracy struct {
 	Impostor  Distribution        `json:"impostor"`
 	// Curve is a few hundred points, enough to draw the ROC and DET curves.
 	Curve []Point `json:"curve"`
+	// ByGroup is there for plain cosine and the schemes, if the data has groups. Its threshold serves all keys, and is
+	// that of an FMR of 1e-4, or of the nearest that the pairs support.
+	ByGroup *Breakdown `json:"byGroup,omitempty"`
+
+	headline Point // where ByGroup is measured
 }
 
 // SchemeResult is what [Run] measures for one scheme.
@@ -67,6 +72,9 @@ func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Swe
 		return nil, err
 	}
 	steps, done := 1+2*len(schemes), 0
+	if len(data.groups) > 0 {
+		steps += 1 + len(schemes)
+	}
 	for _, sweep := range r.Sweeps {
 		steps += len(sweep.Points)
 	}
@@ -89,6 +97,20 @@ func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Swe
 			return nil, err
 		}
 		r.Schemes = append(r.Schemes, result)
+	}
+	if len(data.groups) > 0 {
+		scores, err := plan.plainGroupScores(ctx, data, r.Plain.headline.Threshold, nextStep())
+		if err != nil {
+			return nil, err
+		}
+		r.Plain.ByGroup = scores.at(r.Plain.headline)
+		for i, m := range matchers {
+			result := &r.Schemes[i]
+			if scores, err = plan.protectedGroupScores(ctx, data, m, result.headline.Threshold, nextStep()); err != nil {
+				return nil, err
+			}
+			result.ByGroup = scores.at(result.headline)
+		}
 	}
 	for _, sweep := range r.Sweeps {
 		for i := range sweep.Points {
@@ -138,9 +160,22 @@ func (a *Accuracy) add(rates Rates, keys int) {
 	}
 }
 
+// headlineFMR is the supported FMR nearest to the customary 1e-4. If there is none, it is the highest, with no name.
+func (a *Accuracy) headlineFMR() (name string, fmr float64) {
+	fmr = fixedFMRs[0].fmr
+	for _, at := range fixedFMRs {
+		if at.fmr >= 1e-4 && a.FNMR[at.name] != nil {
+			name, fmr = at.name, at.fmr
+		}
+	}
+	return name, fmr
+}
+
 // describe keeps the distributions, and the points at which a rate has moved visibly on a logarithmic axis.
 func (a *Accuracy) describe(rates Rates) {
 	a.Genuine, a.Impostor = rates.Genuine, rates.Impostor
+	_, fmr := a.headlineFMR()
+	a.headline = rates.At(fmr)
 	moved := func(from, to float64) bool { return math.Abs(to-from) > min(0.02, 0.1*min(from, to)) }
 	for i, point := range rates.Curve {
 		if last := len(a.Curve) - 1; i == 0 || i == len(rates.Curve)-1 || moved(a.Curve[last].FMR, point.FMR) || moved(a.Curve[last].FNMR, point.FNMR) {

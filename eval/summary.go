@@ -22,6 +22,7 @@ func (r *Result) WriteText(w io.Writer) error {
 	for _, sweep := range r.Sweeps {
 		tables = append(tables, r.sweepTable(sweep))
 	}
+	tables = append(tables, r.groupTables()...)
 	for _, table := range tables {
 		if _, err := fmt.Fprintln(w); err != nil {
 			return err
@@ -52,13 +53,8 @@ func (r *Result) supportedFMRs() (names []string) {
 	return names
 }
 
-// headlineFMR is the supported FMR nearest to the customary 1e-4, or empty if there is none.
-func (r *Result) headlineFMR() (name string) {
-	for _, at := range fixedFMRs {
-		if at.fmr >= 1e-4 && r.Plain.FNMR[at.name] != nil {
-			name = at.name
-		}
-	}
+func (r *Result) headlineFMR() string {
+	name, _ := r.Plain.headlineFMR()
 	return name
 }
 

@@ -9,17 +9,18 @@ import (
 
 func newEvalCommand() *cobra.Command {
 	var (
-		input      labeledInput
+		input      groupedInput
 		options    eval.Options
 		sweepTexts []string
 		compared   comparison
 	)
 	cmd := &cobra.Command{
-		Use:   "eval EMBEDDINGS --labels FILE [--scheme S]... [--json] [--report FILE.html]",
+		Use:   "eval EMBEDDINGS --labels FILE [--groups FILE] [--scheme S]... [--json] [--report FILE.html]",
 		Short: "Measure what each scheme costs in accuracy",
 		Long: `Measure each scheme on your embeddings, beside plain cosine and Euclidean matching:
 the equal error rate (EER), the share of genuine pairs rejected (FNMR) at fixed
-false match rates, and whether templates under different keys can be linked (D_sys).`,
+false match rates, and whether templates under different keys can be linked (D_sys).
+With --groups, also give each group's rates, with 95% confidence intervals.`,
 		Example: `  faceveil eval faces.npy --labels faces.txt --scheme all --report report.html
   faceveil eval faces.npy --labels faces.txt --enroll 3 --sweep k=2048,8192,32768`,
 		Args: cobra.ExactArgs(1),

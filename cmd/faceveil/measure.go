@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -31,12 +32,34 @@ func (in *labeledInput) addFlags(cmd *cobra.Command) {
 	}
 }
 
-func (in *labeledInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
+// groupedInput adds the flag of the commands that give rates by group.
+type groupedInput struct {
+	labeledInput
+	groups string
+}
+
+func (in *groupedInput) addFlags(cmd *cobra.Command) {
+	in.labeledInput.addFlags(cmd)
+	cmd.Flags().StringVar(&in.groups, "groups", "", "a CSV `FILE` with a header and one line a person: the identity, then attributes such as sex")
+}
+
+func (in *groupedInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
+	if in.groups == "-" && (embeddingsPath == "-" || in.labels == "-") {
+		return nil, errors.New("only one file can come from standard input")
+	}
 	embeddings, identities, err := embedfile.ReadLabeled(embeddingsPath, in.labels)
 	if err != nil {
 		return nil, err
 	}
-	return eval.NewDataset(embeddings, identities)
+	data, err := eval.NewDataset(embeddings, identities)
+	if err != nil || in.groups == "" {
+		return data, err
+	}
+	members, err := embedfile.ReadGroups(in.groups, identities)
+	if err != nil {
+		return nil, err
+	}
+	return data.WithGroups(members)
 }
 
 // refuseZero checks numeric flags whose 0 the packages' options would take for "use the default".

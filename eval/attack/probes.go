@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/faceveil/faceveil/eval/internal/craft"
 	"github.com/faceveil/faceveil/protocol"
 )
 
@@ -14,47 +15,12 @@ import (
 // the owner keeps signing in between the tries.
 var probeCounts = []int{1, protocol.MaxFailuresInARow, protocol.MaxLifetimeFailures}
 
-// craftProbes returns vectors that pass for many people, the best first. Candidates climb towards the dense parts
-// of the attacker's population, and each pick is the one that comes closest to the most people not yet covered.
-func (p *population) craftProbes(rng *rand.Rand) (probes []vector) {
-	const candidates, climbs = 3 * protocol.MaxLifetimeFailures, 2
-	faces := matrix(each(len(p.known), func(i int) vector { return withLength(p.prior.coordinates(p.known[i].enrolled), 1) }))
-	softness := p.prior.spread() / (p.prior.length * p.prior.length) / 25
-	starts := rng.Perm(max(candidates, len(faces)))
-	tried := each(candidates, func(c int) vector {
-		probe := faces[starts[c]%len(faces)]
-		neighbours := 2 + len(faces)/(4<<(c%5)) // wide and narrow clusters both
-		for range climbs {
-			weights := faces.times(probe)
-			bar := slices.Sorted(slices.Values(weights))[len(weights)-neighbours]
-			for i, likeness := range weights {
-				if weights[i] = 0; likeness >= bar {
-					weights[i] = 1
-				}
-			}
-			probe = withLength(faces.combine(weights), 1)
-		}
-		return probe
-	})
-	tried = append(tried, withLength(p.prior.mean, 1))
-	chances := matrix(each(len(tried), func(c int) vector {
-		chances := faces.times(tried[c])
-		for i, likeness := range chances {
-			chances[i] = float32(below((float64(likeness) - p.minCosine) / softness))
-		}
-		return chances
-	}))
-	uncovered := slices.Repeat(vector{1}, len(faces))
-	for range protocol.MaxLifetimeFailures {
-		gains := chances.times(uncovered)
-		best := slices.Index(gains, slices.Max(gains))
-		probes = append(probes, withLength(p.prior.embedding(tried[best]), p.prior.length))
-		for i, chance := range chances[best] {
-			uncovered[i] *= 1 - chance
-		}
-		clear(chances[best])
-	}
-	return probes
+// craftProbes returns vectors that pass for many of the attacker's people, the best first.
+func (p *population) craftProbes(rng *rand.Rand) []vector {
+	faces := each(len(p.known), func(i int) vector { return p.prior.coordinates(p.known[i].enrolled) })
+	guesser := craft.Learn(faces, p.prior.mean, p.prior.spread()/(p.prior.length*p.prior.length), rng)
+	probes := guesser.Probes(p.minCosine, protocol.MaxLifetimeFailures)
+	return each(len(probes), func(i int) vector { return withLength(p.prior.embedding(probes[i]), p.prior.length) })
 }
 
 // attackProbes sends the crafted vectors under the victim's current key. Passes are rare, so it faces every victim.

@@ -12,8 +12,9 @@ import (
 
 // Table is text in rows and columns, for a terminal or a [Page]. Columns of figures align right.
 type Table struct {
-	Header []string
-	Rows   [][]string
+	Caption string // optional
+	Header  []string
+	Rows    [][]string
 }
 
 // Add appends a row.
@@ -57,6 +58,9 @@ func (t Table) WriteText(w io.Writer) error {
 		}
 	}
 	var text strings.Builder
+	if t.Caption != "" {
+		text.WriteString(strings.Map(printable, t.Caption) + "\n")
+	}
 	for _, row := range rows {
 		var line string
 		for column, cell := range row {
