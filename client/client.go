@@ -6,9 +6,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +18,8 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-// ErrUnconfirmed is wrapped by the error of an enrolment that the server may have stored without its reply
-// arriving. Keep the saved credential: a sign-in will tell.
+// ErrUnconfirmed is wrapped by the error of an enrolment or a renewal that the server may have stored without its
+// reply arriving. Keep the saved credential: a sign-in, or Client.IsEnrolled, will tell.
 var ErrUnconfirmed = errors.New("the enrolment is unconfirmed")
 
 const (
@@ -39,12 +41,24 @@ func CodeOf(err error) protocol.Code {
 	return ""
 }
 
+// Models returns the models that the server enrols, the one that it prefers first.
+func (c *Client) Models(ctx context.Context) (models []string, _ error) {
+	list, err := call[protocol.ProfileList](ctx, c.Endpoint, "", protocol.PathProfiles, nil)
+	for _, offer := range list.Profiles {
+		if !slices.Contains(models, offer.Model) {
+			models = append(models, offer.Model)
+		}
+	}
+	return models, err
+}
+
 // Enrollment is what a device brings to enrol.
 type Enrollment struct {
 	Grant string
 	// Label names the device in the user's list.
 	Label string
-	// Model may be left out if the server has only one model for embeddings of this length.
+	// Model may be left out if the server has only one model for embeddings of this length, counting those that it
+	// keeps for sign-in only.
 	Model string
 	// Embeddings are samples of one person. Three do much better than one.
 	Embeddings [][]float32
@@ -75,8 +89,12 @@ func (c *Client) Enroll(ctx context.Context, enrollment Enrollment) (*Credential
 	if err != nil {
 		return nil, err
 	}
-	if enrollment.Save != nil {
-		if err := enrollment.Save(credential); err != nil {
+	return c.saveAndSubmit(ctx, credential, enrollment.Save, request)
+}
+
+func (c *Client) saveAndSubmit(ctx context.Context, credential *Credential, save func(*Credential) error, request protocol.EnrollRequest) (*Credential, error) {
+	if save != nil {
+		if err := save(credential); err != nil {
 			return nil, err
 		}
 	}
@@ -90,10 +108,13 @@ func (c *Client) Enroll(ctx context.Context, enrollment Enrollment) (*Credential
 func (c *Client) submit(ctx context.Context, request protocol.EnrollRequest) error {
 	for try := 1; ; try++ {
 		_, err := call[protocol.EnrollResponse](ctx, c.Endpoint, "", protocol.PathEnroll, request)
-		if code := CodeOf(err); err == nil || (code != "" && code != protocol.CodeUnavailable && code != protocol.CodeRateLimited) {
+		code := CodeOf(err)
+		refused := code != "" && code != protocol.CodeUnavailable && code != protocol.CodeRateLimited
+		// A later refusal, as by another node, does not show that the first try stored nothing.
+		if err == nil || (refused && try == 1) {
 			return err
 		}
-		if try < tries {
+		if !refused && try < tries {
 			select {
 			case <-time.After(time.Duration(try) * retryPause):
 				continue
@@ -109,7 +130,9 @@ func pickProfile(offered []protocol.OfferedProfile, model string, dim int) (stri
 	var picked *protocol.OfferedProfile
 	var choices []string
 	for _, offer := range offered {
-		choices = append(choices, fmt.Sprintf("%s (%d values)", offer.Model, offer.Dim))
+		if !offer.SignInOnly {
+			choices = append(choices, fmt.Sprintf("%s (%d values)", offer.Model, offer.Dim))
+		}
 		switch {
 		case offer.Dim != dim || (model != "" && offer.Model != model):
 		case picked == nil:
@@ -122,6 +145,9 @@ func pickProfile(offered []protocol.OfferedProfile, model string, dim int) (stri
 		return "", fmt.Errorf("the server has no policy for %s of %d values; it accepts %s",
 			strings.TrimSpace(model+" embeddings"), dim, strings.Join(choices, ", "))
 	}
+	if picked.SignInOnly {
+		return "", fmt.Errorf("the server keeps %s for sign-in only; it enrols %s", picked.Model, cmp.Or(strings.Join(choices, ", "), "nobody"))
+	}
 	return picked.Profile, nil
 }
 
@@ -131,16 +157,33 @@ func (c *Client) SignIn(ctx context.Context, credential *Credential, embedding [
 	if err != nil {
 		return reply, err
 	}
+	text, err := template.MarshalText()
+	if err != nil {
+		return reply, err
+	}
+	return c.attempt(ctx, credential, nonce, string(text))
+}
+
+// IsEnrolled asks whether the server holds the credential, as after ErrUnconfirmed. It counts as no attempt.
+// A request that is still on its way can make the answer true until its grant expires.
+func (c *Client) IsEnrolled(ctx context.Context, credential *Credential) (bool, error) {
+	_, err := c.attempt(ctx, credential, "", "")
+	switch CodeOf(err) {
+	case protocol.CodeBadTemplate, protocol.CodeWait, protocol.CodeDisabled, protocol.CodeProfileRetired:
+		return true, nil
+	case protocol.CodeUnknownCredential, protocol.CodeRevoked:
+		return false, nil
+	}
+	return false, cmp.Or(err, errors.New("the server accepted a sign-in without a template"))
+}
+
+func (c *Client) attempt(ctx context.Context, credential *Credential, nonce, template string) (reply protocol.SignInResponse, err error) {
 	for try := 1; ; try++ {
 		challenge, err := c.Challenge(ctx, credential.ID())
 		if err != nil {
 			return reply, err
 		}
-		request, err := credential.SignInRequest(challenge, nonce, template)
-		if err != nil {
-			return reply, err
-		}
-		reply, err = call[protocol.SignInResponse](ctx, c.Endpoint, "", protocol.PathSignIn, request)
+		reply, err = call[protocol.SignInResponse](ctx, c.Endpoint, "", protocol.PathSignIn, credential.signInRequest(challenge, nonce, template))
 		// A stale challenge is not counted as an attempt, so another try costs the user nothing.
 		if code := CodeOf(err); try == tries || (code != protocol.CodeChallengeUsed && code != protocol.CodeChallengeExpired) {
 			return reply, err

@@ -41,6 +41,12 @@ func seedOf(t *testing.T, credential *client.Credential) string {
 	return file.Seed
 }
 
+func TestAModelsNameMayHaveSlashes(t *testing.T) {
+	credential, err := client.NewCredential(client.Account{Profile: "sface/v2/128/sign:k=8192,proj=hadamard"})
+	require.NoError(t, err)
+	assert.Equal(t, "sface/v2", credential.Model())
+}
+
 func TestFortyPeople(t *testing.T) {
 	people, node := realdata.FortyPeople(t), servertest.Start(t, server.Config{})
 	var sent []map[string]string // a number or a list, and so an embedding, would not decode

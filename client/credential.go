@@ -94,6 +94,9 @@ func (c *Credential) Bytes() []byte {
 // ID is the name by which the server knows the credential.
 func (c *Credential) ID() string { return c.id }
 
+// Model names the model whose embeddings the credential takes.
+func (c *Credential) Model() string { return c.secrets().protector.Profile().Model }
+
 // Key returns the transform key. With it, a template gives away the face.
 func (c *Credential) Key() core.Key { return c.secrets().key }
 
@@ -117,12 +120,23 @@ func (c *Credential) EnrollRequest(enrollment Enrollment) (protocol.EnrollReques
 	return request, err
 }
 
+// RenewRequest returns the signed request that Client.Renew sends, for this credential to replace old.
+func (c *Credential) RenewRequest(old *Credential, grant string, embeddings [][]float32) (protocol.EnrollRequest, error) {
+	request, err := c.EnrollRequest(Enrollment{Grant: grant, Embeddings: embeddings})
+	request.Endorsement = old.sign(request.SignedBytes(old.Origin))
+	return request, err
+}
+
 // SignInRequest returns the signed request that Client.SignIn sends.
 func (c *Credential) SignInRequest(challenge, nonce string, template core.Template) (protocol.SignInRequest, error) {
 	text, err := template.MarshalText()
-	request := protocol.SignInRequest{Credential: c.id, Challenge: challenge, Nonce: nonce, Template: string(text)}
+	return c.signInRequest(challenge, nonce, string(text)), err
+}
+
+func (c *Credential) signInRequest(challenge, nonce, template string) protocol.SignInRequest {
+	request := protocol.SignInRequest{Credential: c.id, Challenge: challenge, Nonce: nonce, Template: template}
 	request.Signature = c.sign(request.SignedBytes(c.Origin))
-	return request, err
+	return request
 }
 
 func (c *Credential) sign(message []byte) string {

@@ -42,7 +42,8 @@ func Example() {
 	}
 
 	// Later it signs in, and the backend checks the token against the nonce that it chose.
-	reply, err := device.SignIn(ctx, credential, []float32{0.85, 0.1, -0.45, 0.2}, "nonce-1")
+	sample := []float32{0.85, 0.1, -0.45, 0.2}
+	reply, err := device.SignIn(ctx, credential, sample, "nonce-1")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -51,6 +52,17 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println("signed in:", claims.Subject)
+
+	// A sign-in may offer a renewal. A real device sets Save here too, and keeps both keys:
+	// after client.ErrUnconfirmed, device.IsEnrolled tells whether the new one has taken over.
+	if reply.Renewal != nil {
+		renewed, err := device.Renew(ctx, credential, client.Renewal{Offer: reply.Renewal, Embeddings: [][]float32{sample}})
+		if err != nil {
+			log.Print(err) // the token is good all the same
+		} else {
+			credential = renewed
+		}
+	}
 
 	_, err = device.SignIn(ctx, credential, []float32{-0.2, 0.9, 0.3, 0.1}, "nonce-2")
 	fmt.Println("someone else:", client.CodeOf(err))

@@ -26,6 +26,7 @@ const (
 // Claims is the content of a token. Subject is the user.
 type Claims struct {
 	jwt.RegisteredClaims
+	// Credential is the id of the one that signed in. A renewal may have replaced it since; revoking follows that.
 	Credential string `json:"cred"`
 	Nonce      string `json:"nonce"`
 }

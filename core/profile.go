@@ -63,6 +63,18 @@ func ParseProfile(text string) (Profile, error) {
 	return Profile{model, dim, scheme}.Resolve()
 }
 
+// CheckRenewal says why a device that holds a credential under p, and has samples from the model, must not renew
+// it under next. Both must be resolved. A server proposes next, and could otherwise pick one whose templates leak more.
+func (p Profile) CheckRenewal(next Profile, model string) error {
+	if next.Model != model {
+		return errors.New("the profile is not for the model of the samples")
+	}
+	if preset, _ := (Profile{Model: model, Dim: next.Dim}).Resolve(); next.Scheme != p.Scheme && next != preset {
+		return errors.New("a renewal must keep the credential's scheme, or take the default one")
+	}
+	return nil
+}
+
 // cutLast splits text at its last slash. Without one, both parts are empty.
 func cutLast(text string) (before, after string) {
 	i := strings.LastIndexByte(text, '/')

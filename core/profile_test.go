@@ -93,3 +93,17 @@ func FuzzParseProfile(f *testing.F) {
 		}
 	})
 }
+
+func TestCheckRenewal(t *testing.T) {
+	current, err := core.ParseProfile("old/128/sign:k=16384")
+	require.NoError(t, err)
+	for text, allowed := range map[string]bool{
+		"new/128/sign:k=16384": true, "new/512/sign:k=16384": true, "new/128/sign": true, "new/512/sign": true,
+		"old/128/sign": false, "new/128/sign:k=4096": false, "new/128/sign:k=65536": false,
+		"new/128/sign:proj=gaussian": false, "new/128/cosine": false, "new/128/biohash": false,
+	} {
+		next, err := core.ParseProfile(text)
+		require.NoError(t, err)
+		assert.Equal(t, allowed, current.CheckRenewal(next, "new") == nil, text)
+	}
+}

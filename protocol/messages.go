@@ -1,5 +1,10 @@
 package protocol
 
+// ProfileList holds the profiles that are open to enrolment, in the server's order of preference.
+type ProfileList struct {
+	Profiles []OfferedProfile `json:"profiles"`
+}
+
 // EnrollOptionsRequest asks what a grant allows, without spending it.
 type EnrollOptionsRequest struct {
 	Grant string `json:"grant"`
@@ -9,7 +14,7 @@ type EnrollOptionsRequest struct {
 type EnrollOptions struct {
 	User   string `json:"user"`
 	Origin string `json:"origin"`
-	// Profiles are in the server's order of preference.
+	// Profiles are in the server's order of preference, and those for sign-in only come last.
 	Profiles []OfferedProfile `json:"profiles"`
 }
 
@@ -18,6 +23,9 @@ type OfferedProfile struct {
 	Profile string `json:"profile"`
 	Model   string `json:"model"`
 	Dim     int    `json:"dim"`
+	// SignInOnly marks a profile that takes no new enrolment. A device that picks by length must still count it,
+	// since its embeddings may be of this model.
+	SignInOnly bool `json:"signInOnly,omitempty"`
 }
 
 // EnrollRequest spends a grant on a new credential. Sending it again succeeds and changes nothing.
@@ -30,6 +38,8 @@ type EnrollRequest struct {
 	PublicKey string `json:"publicKey"`
 	Template  string `json:"template"`
 	Signature string `json:"signature"`
+	// Endorsement, in a renewal only, is the old credential's signature of the same bytes.
+	Endorsement string `json:"endorsement,omitempty"`
 }
 
 // EnrollResponse confirms that the credential is stored.
@@ -63,6 +73,15 @@ type SignInResponse struct {
 	Token string `json:"token"`
 	// Reenroll says that the credential has used up most of its lifetime failures.
 	Reenroll bool `json:"reenroll,omitempty"`
+	// Renewal is set if the credential is worn out, or the server prefers another profile.
+	Renewal *Renewal `json:"renewal,omitempty"`
+}
+
+// Renewal lets the device that has just signed in replace its credential, with an EnrollRequest under new keys.
+type Renewal struct {
+	Grant string `json:"grant"`
+	// Profiles are in the server's order of preference.
+	Profiles []OfferedProfile `json:"profiles"`
 }
 
 // KeySet is the JSON Web Key Set that tokens are checked against.

@@ -8,6 +8,15 @@ info:
     docs/http-api.md gives the signed bytes and the meaning of each error code.
   license: { name: MIT }
 paths:
+  /v1/profiles:
+    get:
+      operationId: profiles
+      summary: The profiles that are open to enrolment, in order of preference
+      responses:
+        "200":
+          description: Done
+          content: { application/json: { schema: { $ref: "#/components/schemas/ProfileList" } } }
+        default: { $ref: "#/components/responses/Refusal" }
   /v1/enroll/options:
     post:
       operationId: enrollOptions
@@ -23,7 +32,7 @@ paths:
   /v1/enroll:
     post:
       operationId: enroll
-      summary: Spend a grant on a new credential
+      summary: Spend a grant on a new credential, or on a renewal
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/EnrollRequest" } } }
@@ -112,7 +121,7 @@ paths:
   /v1/admin/revoke:
     post:
       operationId: revoke
-      summary: Destroy one credential of a user
+      summary: Destroy one credential of a user, or the one that it has been renewed to
       security: [{ adminToken: [] }]
       requestBody:
         required: true
@@ -238,6 +247,12 @@ components:
         retryAfter: { type: integer, description: Seconds before another try can succeed }
         attemptsLeft: { type: integer, description: Further failures in a row that disable the credential }
         reenroll: { type: boolean, description: The credential is finished or soon will be }
+    ProfileList:
+      type: object
+      additionalProperties: false
+      required: [profiles]
+      properties:
+        profiles: { type: array, items: { $ref: "#/components/schemas/OfferedProfile" } }
     EnrollOptionsRequest:
       type: object
       additionalProperties: false
@@ -260,6 +275,7 @@ components:
         profile: { type: string }
         model: { type: string }
         dim: { $ref: "#/components/schemas/Count" }
+        signInOnly: { type: boolean, description: The profile takes no new enrolment }
     EnrollRequest:
       type: object
       additionalProperties: false
@@ -272,6 +288,7 @@ components:
         publicKey: { $ref: "#/components/schemas/PublicKey" }
         template: { $ref: "#/components/schemas/Template" }
         signature: { $ref: "#/components/schemas/Signature" }
+        endorsement: { $ref: "#/components/schemas/Signature" }
     EnrollResponse:
       type: object
       additionalProperties: false
@@ -308,6 +325,14 @@ components:
       properties:
         token: { type: string, description: An EdDSA JWT }
         reenroll: { type: boolean, description: Most lifetime failures are used up }
+        renewal: { $ref: "#/components/schemas/Renewal" }
+    Renewal:
+      type: object
+      additionalProperties: false
+      required: [grant, profiles]
+      properties:
+        grant: { type: string, description: "For /v1/enroll, with the old credential's endorsement" }
+        profiles: { type: array, items: { $ref: "#/components/schemas/OfferedProfile" } }
     KeySet:
       type: object
       additionalProperties: false

@@ -7,6 +7,7 @@ package protocol
 
 // Routes that need no admin token, relative to the server's base URL.
 const (
+	PathProfiles      = "/v1/profiles"
 	PathEnrollOptions = "/v1/enroll/options"
 	PathEnroll        = "/v1/enroll"
 	PathChallenge     = "/v1/challenge"
@@ -53,5 +54,5 @@ const (
 	FirstWaitSeconds    = 30
 	MaxFailuresInARow   = 10
 	MaxLifetimeFailures = 100
-	ReenrollAtFailures  = 80 // from this many in its life, replies advise enrolling again
+	ReenrollAtFailures  = 80 // from this many in its life, replies advise enrolling again and a match offers a renewal
 )

@@ -57,12 +57,12 @@ func TestSignedFieldsHaveTheirNamesInJSON(t *testing.T) {
 	}
 }
 
-func TestEveryFieldButTheSignatureIsSigned(t *testing.T) {
+func TestEveryFieldButTheSignaturesIsSigned(t *testing.T) {
 	for _, request := range []signedRequest{&protocol.EnrollRequest{}, &protocol.SignInRequest{}} {
 		for field, value := range reflect.ValueOf(request).Elem().Fields() {
 			before := request.SignedBytes("o")
 			value.SetString("x")
-			assert.Equal(t, field.Name == "Signature", slices.Equal(before, request.SignedBytes("o")), field.Name)
+			assert.Equal(t, field.Name == "Signature" || field.Name == "Endorsement", slices.Equal(before, request.SignedBytes("o")), field.Name)
 		}
 	}
 }

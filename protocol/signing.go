@@ -41,7 +41,7 @@ type Field struct {
 	Value *string
 }
 
-// SignedFields lists every field but the signature, in the order in which they are signed.
+// SignedFields lists every field but the signatures, in the order in which they are signed.
 func (r *EnrollRequest) SignedFields() []Field {
 	return []Field{
 		{"grant", &r.Grant}, {"profile", &r.Profile}, {"label", &r.Label},

@@ -21,6 +21,7 @@ const (
 const (
 	EventGrant   Event = "grant"
 	EventEnroll  Event = "enroll"
+	EventRenew   Event = "renew"
 	EventSignIn  Event = "sign_in"
 	EventNoMatch Event = "no_match"
 	EventDisable Event = "disable"

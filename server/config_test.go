@@ -33,6 +33,10 @@ var badPolicies = map[string]string{
 	`{"model":"m","dim":128,"scheme":"biohash","minScore":0.9}`:   "baseline",
 	`{"model":"m","dim":128,"scheme":"rot13","minCosine":0.9}`:    "rot13",
 	`{"model":"m","dim":100000,"scheme":"sign","minCosine":0.94}`: "4096",
+
+	`{"model":"face-api","dim":128,"scheme":"sign:k=131072","minScore":0.6666}`: "meant for another model",
+	`{"model":"face-api","dim":128,"minCosine":0.6}`:                            "meant for another model",
+	`{"model":"sface","dim":128,"minCosine":0.2}`:                               "meant for another model",
 }
 
 func TestBadPoliciesNameTheCause(t *testing.T) {

@@ -6,21 +6,29 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/faceveil/faceveil/protocol"
 )
 
 var errRevoked = &protocol.Error{Code: protocol.CodeRevoked, Message: "the credential was revoked or has expired", Reenroll: true}
 
+func (s *Server) profiles(context.Context) (protocol.ProfileList, error) {
+	return protocol.ProfileList{Profiles: s.policies.open}, nil
+}
+
 func (s *Server) enrollOptions(ctx context.Context, request protocol.EnrollOptionsRequest) (reply protocol.EnrollOptions, err error) {
-	g, err := s.openGrant(ctx, request.Grant)
+	g, err := s.openGrant(ctx, enrollmentGrant, request.Grant)
 	if err != nil {
 		return reply, err
 	}
 	if g.expired(s.now()) {
 		return reply, errGrantExpired
 	}
-	return protocol.EnrollOptions{User: g.User, Origin: g.Origin, Profiles: s.policies.offered}, nil
+	// A device that names no model goes by length. Were the closed profiles left out, it would enrol the old model's
+	// embeddings under the new one's threshold, which strangers may pass.
+	return protocol.EnrollOptions{User: g.User, Origin: g.Origin, Profiles: slices.Concat(s.policies.open, s.policies.signInOnly)}, nil
 }
 
 func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (reply protocol.EnrollResponse, err error) {
@@ -33,11 +41,17 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 			return reply, err
 		}
 	}
-	g, err := s.openGrant(ctx, request.Grant)
+	kind := enrollmentGrant
+	if strings.HasPrefix(request.Grant, renewalGrant.prefix) {
+		kind = renewalGrant
+	} else if request.Endorsement != "" {
+		return reply, badRequest("only a renewal takes an endorsement")
+	}
+	g, err := s.openGrant(ctx, kind, request.Grant)
 	if err != nil {
 		return reply, err
 	}
-	if err := checkSignature(publicKey, request.SignedBytes(g.Origin), request.Signature); err != nil {
+	if err := checkSignature("signature", publicKey, request.SignedBytes(g.Origin), request.Signature); err != nil {
 		return reply, err
 	}
 	row := protocol.Row{
@@ -48,6 +62,12 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 		return reply, err
 	}
 	reply = protocol.EnrollResponse{Credential: row.ID, User: row.User}
+	if kind == renewalGrant {
+		return reply, s.renew(ctx, g, request, row)
+	}
+	if s.policies.rules[row.Profile].offer.SignInOnly {
+		return reply, s.repeat(ctx, row, refuse(protocol.CodeUnknownProfile, "this server keeps the profile for sign-in only"))
+	}
 	// An expired grant only confirms. Were it to replace, a device could revoke the user's others for ever.
 	if g.expired(s.now()) {
 		return reply, s.repeat(ctx, row, errGrantExpired)
@@ -91,20 +111,25 @@ func (s *Server) spend(ctx context.Context, g grant, row protocol.Row) error {
 	if cancelled {
 		return s.repeat(ctx, row, errGrantExpired)
 	}
-	added, err := s.store.Insert(ctx, row)
-	if err != nil {
+	if added, err := s.insert(ctx, row); !added {
 		return err
-	}
-	if added == 0 {
-		return s.repeat(ctx, row, refuse(protocol.CodeGrantUsed, "the grant has been used: ask the application for a new one"))
 	}
 	s.audit(ctx, EventEnroll, &row, slog.String("profile", row.Profile), slog.String("consent", row.Consent))
 	// An erasure may have listed the user's rows between the check and the insert.
 	if cancelled, err = s.cancelled(ctx, g); err != nil || !cancelled {
 		return err
 	}
-	_, err = s.destroy(ctx, EventErase, []protocol.Row{row})
+	_, err = s.endLines(ctx, EventErase, row.User, row)
 	return cmp.Or[error](err, errRevoked)
+}
+
+// insert stores the row, or checks that it was stored before.
+func (s *Server) insert(ctx context.Context, row protocol.Row) (added bool, err error) {
+	count, err := s.store.Insert(ctx, row)
+	if err != nil || count > 0 {
+		return err == nil, err
+	}
+	return false, s.repeat(ctx, row, refuse(protocol.CodeGrantUsed, "the grant has been used: ask the application for a new one"))
 }
 
 // repeat succeeds if the row was enrolled before. For a key that is unknown it returns the refusal.

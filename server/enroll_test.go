@@ -21,14 +21,16 @@ import (
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-// lateStore lets something happen just before each insert.
+// lateStore lets something happen just before each insert of a credential.
 type lateStore struct {
 	server.Store
 	meanwhile func()
 }
 
 func (s *lateStore) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
-	s.meanwhile()
+	if !rows[0].Destroyed() {
+		s.meanwhile()
+	}
 	return s.Store.Insert(ctx, rows...)
 }
 

@@ -13,18 +13,29 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-const (
-	grantPrefix = "fvg1."
-	grantLife   = protocol.GrantSeconds * time.Second
+const grantLife = protocol.GrantSeconds * time.Second
+
+// grantKind keeps the two kinds apart: each has a MAC key of its own.
+type grantKind struct {
+	prefix string
+	use    purpose
+}
+
+var (
+	enrollmentGrant = grantKind{"fvg1.", forGrant}
+	renewalGrant    = grantKind{"fvr1.", forRenewal}
 )
 
-// grant travels as grantPrefix, its JSON, a dot and a MAC. Nothing is stored until it is spent.
+// grant travels as its kind's prefix, its JSON, a dot and a MAC. Nothing is stored until it is spent.
 type grant struct {
 	ID      string `json:"id"`
 	User    string `json:"user"`
 	Origin  string `json:"origin"`
 	Consent string `json:"consent,omitempty"`
 	Expires int64  `json:"expires"`
+	// A renewal grant names the credential that it replaces, and the profiles that the new one may have.
+	Renews   string   `json:"renews,omitempty"`
+	Profiles []string `json:"profiles,omitempty"`
 }
 
 var errGrantExpired = refuse(protocol.CodeGrantExpired, "the grant has expired: ask the application for a new one")
@@ -42,15 +53,21 @@ func (s *Server) Grant(ctx context.Context, request protocol.GrantRequest) (repl
 	_, _ = rand.Read(id) // documented never to fail
 	g := grant{
 		ID: hex.EncodeToString(id), User: request.User, Origin: origin, Consent: request.Consent,
-		Expires: s.now().Add(grantLife).UnixMilli(),
+		Expires: s.grantExpiry(),
 	}
-	payload, err := json.Marshal(g)
+	text, err := s.signGrant(enrollmentGrant, g)
 	if err != nil {
 		return reply, err
 	}
 	s.audit(ctx, EventGrant, &protocol.Row{Grant: g.ID, User: g.User}, slog.String("origin", origin))
-	tag := s.keys.writer().mac(forGrant, string(payload))
-	return protocol.GrantResponse{Grant: grantPrefix + protocol.Encode(payload) + "." + protocol.Encode(tag), ExpiresAt: g.Expires}, nil
+	return protocol.GrantResponse{Grant: text, ExpiresAt: g.Expires}, nil
+}
+
+func (s *Server) grantExpiry() int64 { return s.now().Add(grantLife).UnixMilli() }
+
+func (s *Server) signGrant(kind grantKind, g grant) (string, error) {
+	payload, err := json.Marshal(g)
+	return kind.prefix + protocol.Encode(payload) + "." + protocol.Encode(s.keys.writer().mac(kind.use, string(payload))), err
 }
 
 func (s *Server) grantOrigin(requested string) (string, error) {
@@ -68,12 +85,12 @@ func (s *Server) grantOrigin(requested string) (string, error) {
 }
 
 // openGrant checks all but the expiry, which does not apply to the retry of an enrolment that succeeded.
-func (s *Server) openGrant(ctx context.Context, text string) (g grant, err error) {
-	rest, prefixed := strings.CutPrefix(text, grantPrefix)
+func (s *Server) openGrant(ctx context.Context, kind grantKind, text string) (g grant, err error) {
+	rest, prefixed := strings.CutPrefix(text, kind.prefix)
 	payloadText, tagText, _ := strings.Cut(rest, ".")
 	payload, payloadErr := protocol.Decode(payloadText)
 	tag, tagErr := protocol.Decode(tagText)
-	if !prefixed || payloadErr != nil || tagErr != nil || !s.keys.authentic(tag, forGrant, string(payload)) {
+	if !prefixed || payloadErr != nil || tagErr != nil || !s.keys.authentic(tag, kind.use, string(payload)) {
 		return g, refuse(protocol.CodeBadGrant, "the grant is missing, damaged or from another server")
 	}
 	if err := json.Unmarshal(payload, &g); err != nil {

@@ -39,6 +39,7 @@ type route struct {
 
 func (s *Server) newRoutes() map[string]route {
 	return map[string]route{
+		protocol.PathProfiles:      get(devices, s.profiles),
 		protocol.PathEnrollOptions: post(devices, protocol.MaxBody, s.enrollOptions),
 		protocol.PathEnroll:        post(devices, protocol.MaxBody, s.enroll),
 		protocol.PathChallenge:     post(devices, protocol.MaxBody, s.challenge),

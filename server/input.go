@@ -118,13 +118,13 @@ func decodeField(field, text string, size int) ([]byte, error) {
 	return raw, nil
 }
 
-func checkSignature(publicKey, message []byte, text string) error {
-	signature, err := decodeField("signature", text, ed25519.SignatureSize)
+func checkSignature(field string, publicKey, message []byte, text string) error {
+	signature, err := decodeField(field, text, ed25519.SignatureSize)
 	if err != nil {
 		return err
 	}
 	if len(publicKey) != ed25519.PublicKeySize || !primitive.Verify(publicKey, message, signature) {
-		return refuse(protocol.CodeBadSignature, "the signature does not cover this request and the credential's origin")
+		return refuse(protocol.CodeBadSignature, "the "+field+" does not cover this request and the credential's origin")
 	}
 	return nil
 }

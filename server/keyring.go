@@ -30,6 +30,7 @@ type purpose string
 const (
 	forChallenge purpose = "faceveil/v1/challenge"
 	forGrant     purpose = "faceveil/v1/grant"
+	forRenewal   purpose = "faceveil/v1/renewal"
 )
 
 // secretKeys holds everything that derives from one secret.
@@ -76,6 +77,7 @@ func deriveKeys(secret Secret) (*secretKeys, error) {
 		macKeys: map[purpose][]byte{
 			forChallenge: secret.derive(string(forChallenge), keySize),
 			forGrant:     secret.derive(string(forGrant), keySize),
+			forRenewal:   secret.derive(string(forRenewal), keySize),
 		},
 		signer: sync.OnceValue(func() crypto.Signer {
 			return primitive.NewSigner(secret.derive("faceveil/v1/token", ed25519.SeedSize))

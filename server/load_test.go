@@ -42,15 +42,13 @@ const loadClients = 64
 //
 //	go test ./server -run '^$' -bench Load -benchtime 10000x
 func BenchmarkLoad(b *testing.B) {
-	builtin, err := server.BuiltinPolicies()
-	require.NoError(b, err)
 	for _, c := range []struct {
 		policy server.Policy
 		active int
 		sizes  []int
 	}{
 		{servertest.Policy, 20_000, []int{100_000, 1_000_000}},
-		{builtin[0], 4_000, []int{10_000, 100_000}},
+		{servertest.Builtin(b, "face-api")[0], 4_000, []int{10_000, 100_000}},
 	} {
 		b.Run(c.policy.Model, func(b *testing.B) {
 			crowd := newCrowd(b, c.policy, c.active)

@@ -44,7 +44,8 @@ func (s *Server) status(row *protocol.Row) protocol.Status {
 	return protocol.StatusActive
 }
 
-// Revoke destroys one credential of a user. Repeating it succeeds, and destroys nothing more.
+// Revoke destroys one credential of a user, or the one that it has been renewed to.
+// Repeating it succeeds, and destroys nothing more.
 func (s *Server) Revoke(ctx context.Context, request protocol.RevokeRequest) (reply protocol.Destroyed, err error) {
 	if err := cmp.Or(checkUser(request.User), checkID("credential", request.Credential)); err != nil {
 		return reply, err
@@ -59,12 +60,12 @@ func (s *Server) Revoke(ctx context.Context, request protocol.RevokeRequest) (re
 func (s *Server) revoke(ctx context.Context, user, id string) (int, error) {
 	row, err := s.store.Get(ctx, id)
 	switch {
-	case err != nil || row.Destroyed():
+	case err != nil:
 		return 0, err
-	case row.User != user:
+	case !row.Destroyed() && row.User != user:
 		return 0, ErrNotFound
 	}
-	return s.destroy(ctx, EventRevoke, []protocol.Row{row})
+	return s.endLines(ctx, EventRevoke, user, row)
 }
 
 // Erase cancels a user's unspent grants and destroys all their credentials, which leaves the user's name nowhere
@@ -82,7 +83,7 @@ func (s *Server) Erase(ctx context.Context, request protocol.UserRequest) (reply
 	if err != nil {
 		return reply, err
 	}
-	reply.Destroyed, err = s.destroy(ctx, EventErase, rows)
+	reply.Destroyed, err = s.endLines(ctx, EventErase, request.User, rows...)
 	return reply, err
 }
 

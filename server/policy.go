@@ -1,13 +1,11 @@
 package server
 
 import (
-	"embed"
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/faceveil/faceveil/core"
-	"github.com/faceveil/faceveil/protocol"
 )
 
 // Policy is a profile that the server accepts, with the threshold that a sign-in must reach. The threshold is
@@ -20,6 +18,11 @@ type Policy struct {
 	// MinCosine is the model's threshold on plain embeddings, and MinScore one on templates. Set exactly one.
 	MinCosine float64 `json:"minCosine,omitempty"`
 	MinScore  float64 `json:"minScore,omitempty"`
+	// SignInOnly keeps existing credentials working, and refuses new enrolments.
+	SignInOnly bool `json:"signInOnly,omitempty"`
+	// RenewTo names the model that replaces this one. While a policy for it is open to enrolment, a sign-in
+	// offers to renew the credential under that.
+	RenewTo string `json:"renewTo,omitempty"`
 	// Note is free text, such as how the threshold was measured.
 	Note string `json:"note,omitempty"`
 }
@@ -62,74 +65,8 @@ func (p Policy) Resolve() (profile core.Profile, minScore float64, err error) {
 			return core.Profile{}, 0, err
 		}
 	}
-	if err := profile.CheckThreshold(minScore); err != nil {
+	if err := cmp.Or(profile.CheckThreshold(minScore), checkBuiltinThreshold(profile, minScore)); err != nil {
 		return core.Profile{}, 0, err
 	}
 	return profile, minScore, nil
-}
-
-//go:embed policies
-var builtinPolicies embed.FS
-
-// BuiltinPolicies returns the calibrated policies of the face models that faceveil ships with.
-func BuiltinPolicies() ([]Policy, error) {
-	names, err := fs.Glob(builtinPolicies, "policies/*.json")
-	if err != nil {
-		return nil, err
-	}
-	policies := make([]Policy, len(names))
-	for i, name := range names {
-		data, err := builtinPolicies.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		if policies[i], err = ParsePolicy(data); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return policies, nil
-}
-
-type rule struct {
-	profile  core.Profile
-	minScore float64
-}
-
-type policySet struct {
-	offered []protocol.OfferedProfile
-	// rules is keyed by the profile's text form.
-	rules map[string]rule
-}
-
-func newPolicySet(policies []Policy) (policySet, error) {
-	if len(policies) == 0 {
-		return policySet{}, errors.New("no policy is configured: `faceveil calibrate` measures one on your embeddings, " +
-			`or write {"model": NAME, "dim": LENGTH, "minCosine": THRESHOLD} with your model's own threshold`)
-	}
-	set := policySet{rules: map[string]rule{}}
-	for i, policy := range policies {
-		profile, minScore, err := policy.Resolve()
-		if err != nil {
-			return policySet{}, fmt.Errorf("policy %d: %w", i+1, err)
-		}
-		name := profile.String()
-		if _, repeated := set.rules[name]; repeated {
-			return policySet{}, fmt.Errorf("policy %d repeats the profile %s", i+1, name)
-		}
-		set.rules[name] = rule{profile, minScore}
-		set.offered = append(set.offered, protocol.OfferedProfile{Profile: name, Model: profile.Model, Dim: profile.Dim})
-	}
-	return set, nil
-}
-
-// parseTemplate reads a template that must have the rule's profile.
-func (r rule) parseTemplate(text string) (core.Template, error) {
-	template, err := core.ParseTemplate(text)
-	if err != nil {
-		return core.Template{}, refuse(protocol.CodeBadTemplate, err.Error())
-	}
-	if template.Profile() != r.profile {
-		return core.Template{}, refuse(protocol.CodeBadTemplate, "the template does not have the profile "+r.profile.String())
-	}
-	return template, nil
 }

@@ -25,7 +25,7 @@ type Config struct {
 	Store Store
 	// Secrets seal records and sign challenges, grants and tokens. The first writes, and all read.
 	Secrets []Secret
-	// Policies are offered to new devices in this order.
+	// Policies are in order of preference, for new devices and for renewals.
 	Policies []Policy
 	// Origins are the sites that may enrol and sign in, such as "https://app.example.com".
 	Origins []string

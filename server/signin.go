@@ -36,7 +36,10 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	if err := s.checkOrigin(row.Origin, callerOf(ctx).origin); err != nil {
 		return reply, err
 	}
-	if err := checkSignature(row.PublicKey, request.SignedBytes(row.Origin), request.Signature); err != nil {
+	if err := checkSignature("signature", row.PublicKey, request.SignedBytes(row.Origin), request.Signature); err != nil {
+		return reply, err
+	}
+	if err := s.finishRenewal(ctx, &row); err != nil {
 		return reply, err
 	}
 	// The write would refuse these too. Refusing here keeps a flood of them away from the writer.
@@ -58,8 +61,12 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	case !matched:
 		return reply, s.failed(ctx, &row, after)
 	}
-	token, err := s.issueToken(ctx, &row, request.Nonce)
-	return protocol.SignInResponse{Token: token, Reenroll: wornOut(after)}, err
+	reply.Reenroll = wornOut(after)
+	if reply.Renewal, err = s.offerRenewal(&row, reply.Reenroll); err != nil {
+		return reply, err
+	}
+	reply.Token, err = s.issueToken(ctx, &row, request.Nonce)
+	return reply, err
 }
 
 func (s *Server) liveRow(ctx context.Context, id string) (protocol.Row, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -28,7 +29,7 @@ The credential file holds a new key and nothing of the face. Only you can read i
 			if path == "-" {
 				return errors.New("--credential must name a file to create")
 			}
-			if enrollment.Embeddings, err = embedfile.ReadAll(args[0]); err != nil {
+			if enrollment.Embeddings, enrollment.Model, err = readSamples(args[0], enrollment.Model); err != nil {
 				return err
 			}
 			saved := false
@@ -55,9 +56,19 @@ The credential file holds a new key and nothing of the face. Only you can read i
 	flags := cmd.Flags()
 	flags.StringVar(&enrollment.Grant, "grant", "", "the `GRANT` that faceveil grant printed")
 	flags.StringVar(&path, "credential", "", "the credential `FILE` to create")
-	flags.StringVar(&enrollment.Model, "model", "", "the model's `NAME`, if the server has several for this length")
+	flags.StringVar(&enrollment.Model, "model", "", "the model's `NAME`, if the server knows several of this length, and the file does not name it")
 	flags.StringVar(&enrollment.Label, "label", "", "a `NAME` for this device in the user's list")
 	flags.StringVar(&enrollment.Replaces, "replaces", "", "the `ID` of the user's earlier credential, to revoke")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("grant"), cmd.MarkFlagRequired("credential")))
 	return cmd
+}
+
+// readSamples refuses a file that names another model than the wanted one, if any. Under another model's threshold
+// owners are refused, or strangers pass.
+func readSamples(path, wanted string) (embeddings [][]float32, model string, err error) {
+	embeddings, model, err = embedfile.ReadWithModel(path)
+	if err == nil && model != "" && wanted != "" && model != wanted {
+		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", model, wanted)
+	}
+	return embeddings, cmp.Or(model, wanted), err
 }

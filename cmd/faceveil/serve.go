@@ -65,7 +65,7 @@ func newServeCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Addr, "addr", "localhost:8080", "`HOST:PORT` to listen on")
 	flags.StringVar(&options.DB, "db", "", "the `PATH` of a SQLite file, or a postgres:// URL (default "+defaultDB+")")
-	flags.StringArrayVar(&policies, "policy", nil, "a policy `FILE`, or the model of a built-in one; repeatable (default: the built-in ones)")
+	flags.StringArrayVar(&policies, "policy", nil, "a policy `FILE`, or the model of a built-in one; repeatable (default: sface, and face-api for sign-in only)")
 	flags.StringArrayVar(&options.Origins, "origin", nil, "the `URL` of a site that may enrol and sign in; repeatable (default: the server's own)")
 	flags.StringVar(&options.Issuer, "issuer", "", "the `NAME` in the iss claim of tokens (default faceveil)")
 	flags.StringVar(&options.AdminAddr, "admin-addr", "", "serve the admin routes and /metrics on this `HOST:PORT` only")

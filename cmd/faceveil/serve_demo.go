@@ -19,6 +19,7 @@ type demoFlags struct {
 	on     bool
 	assets string
 	site   demo.Site
+	notice string
 }
 
 func (d *demoFlags) addFlags(cmd *cobra.Command) {
@@ -43,11 +44,17 @@ func (d *demoFlags) prepare(options *service.Options, defaultPolicies bool) (err
 	if len(options.AdminTokens) == 0 {
 		options.AdminTokens = []string{rand.Text()}
 	}
-	if defaultPolicies {
-		options.Policies = append(options.Policies, demo.SamplePolicy)
+	if d.site, err = demo.LoadSite(d.assets); err != nil || !defaultPolicies {
+		return err
 	}
-	d.site, err = demo.LoadSite(d.assets)
-	return err
+	if !d.site.HasDefaultModel() {
+		d.notice = demo.OlderModelNotice
+		if options.Policies, err = service.LoadPolicies([]string{"face-api"}); err != nil {
+			return err
+		}
+	}
+	options.Policies = append(options.Policies, demo.SamplePolicy)
+	return nil
 }
 
 func (d *demoFlags) mount(running *service.Service, options service.Options) {
@@ -56,7 +63,10 @@ func (d *demoFlags) mount(running *service.Service, options service.Options) {
 	}
 	running.Handler = demo.New(demo.Config{
 		Site: d.site, API: running.Handler, URL: running.URL, Admin: client.NewAdmin(running.URL, options.AdminTokens[0]),
-		Issuer: options.Issuer, Policies: options.Policies, OnlyOrigin: len(options.Origins) == 0,
+		Issuer: options.Issuer, Policies: options.Policies, OnlyOrigin: len(options.Origins) == 0, Notice: d.notice,
 	})
+	if d.notice != "" {
+		fmt.Fprintln(options.Stderr, "faceveil:", d.notice)
+	}
 	fmt.Fprintln(options.Stderr, "faceveil: open the demo at", running.URL)
 }

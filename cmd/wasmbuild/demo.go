@@ -27,12 +27,19 @@ func buildDemo(source, out string, report io.Writer) error {
 	if err := os.CopyFS(scratch, sourcesOnly{os.DirFS(filepath.Join(source, "web"))}); err != nil {
 		return err
 	}
+	env := os.Environ()
+	if models := os.Getenv("FACEVEIL_MODELS"); models != "" {
+		if models, err = filepath.Abs(models); err != nil {
+			return err
+		}
+		env = append(env, "FACEVEIL_MODELS="+models)
+	}
 	for _, args := range [][]string{
 		{"ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"},
 		{"run", "build", "--", "--module", source, "--site", out},
 	} {
 		npm := exec.Command("npm", args...)
-		npm.Dir, npm.Stdout, npm.Stderr = scratch, report, os.Stderr
+		npm.Dir, npm.Env, npm.Stdout, npm.Stderr = scratch, env, report, os.Stderr
 		if err := npm.Run(); err != nil {
 			return fmt.Errorf("npm %s: %w", args[0], err)
 		}

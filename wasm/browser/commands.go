@@ -31,6 +31,25 @@ func Open() int32 {
 	return reply(profile.String())
 }
 
+// CheckRenewal takes a credential's profile, the one that the server offers in its place, and the samples' model.
+//
+//go:wasmexport checkRenewal
+func CheckRenewal() int32 {
+	args := takeArguments()
+	current, err := core.ParseProfile(string(args[0]))
+	if err != nil {
+		return refuse(err)
+	}
+	next, err := core.ParseProfile(string(args[1]))
+	if err == nil {
+		err = current.CheckRenewal(next, string(args[2]))
+	}
+	if err != nil {
+		return refuse(err)
+	}
+	return 0
+}
+
 // Protect returns the template of the embedding that is in the buffer, which saves a call and a copy.
 //
 //go:wasmexport protect

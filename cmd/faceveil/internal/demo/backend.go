@@ -35,13 +35,15 @@ func newBackend(config Config) *backend {
 
 func (b *backend) register(mux *http.ServeMux) {
 	for name, handle := range map[string]route{
-		"models": b.models, "grant": b.grant, "nonce": b.nonce, "verify": b.verify, "devices": b.devices, "revoke": b.revoke,
+		"models": b.models, "notice": b.notice, "grant": b.grant, "nonce": b.nonce, "verify": b.verify, "devices": b.devices, "revoke": b.revoke,
 	} {
 		mux.Handle("POST /demo/api/"+name, handle)
 	}
 }
 
 func (b *backend) models(context.Context, request) (any, error) { return b.Policies, nil }
+
+func (b *backend) notice(context.Context, request) (any, error) { return b.Notice, nil }
 
 func (b *backend) grant(ctx context.Context, r request) (any, error) {
 	reply, err := b.Admin.Grant(ctx, protocol.GrantRequest{User: r.User, Origin: r.origin, Consent: "demo"})

@@ -18,6 +18,10 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self' 'wasm-unsaf
 // SamplePolicy suits the page's generated samples. Its threshold was not measured for any real model.
 var SamplePolicy = server.Policy{Model: "sample", Dim: 512, MinCosine: 0.46}
 
+// OlderModelNotice is for a site that lacks the default model.
+const OlderModelNotice = "This demo runs face-api, the older and much weaker face model, because it was built without the weights of SFace. " +
+	"To get them, build it again where huggingface.co can be reached, or with FACEVEIL_MODELS set to a folder that holds the files."
+
 // Config ties the demo to a running server.
 type Config struct {
 	Site Site
@@ -30,6 +34,8 @@ type Config struct {
 	Admin      *client.Admin
 	Issuer     string
 	Policies   []server.Policy
+	// Notice, if any, stands at the top of the page.
+	Notice string
 }
 
 // New returns the page, its backend and the API as one handler.

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"mime"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -55,6 +57,11 @@ func LoadSite(folder string) (Site, error) {
 		}
 	}
 	return s, nil
+}
+
+// HasDefaultModel reports whether the build got the weights of the default face model.
+func (s Site) HasDefaultModel() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s)), func(name string) bool { return strings.HasPrefix(name, "faceveil/sface-") })
 }
 
 // buildCommand names a way to run wasmbuild that matches this binary, and works in the current folder.

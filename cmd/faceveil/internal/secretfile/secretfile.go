@@ -27,6 +27,14 @@ func Create(path string, content []byte) error {
 	return nil
 }
 
+// Replace moves a file that Create wrote onto another in the same folder, in one step that lasts through a power cut.
+func Replace(path, with string) error {
+	if err := os.Rename(with, path); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
+}
+
 // syncFolder makes a new name last through a power cut.
 func syncFolder(path string) error {
 	if runtime.GOOS == "windows" {

@@ -169,7 +169,10 @@ func TestLoadPolicies(t *testing.T) {
 	require.NoError(t, err)
 	builtin, err := LoadPolicies(nil)
 	require.NoError(t, err)
-	assert.Equal(t, []server.Policy{{Model: "m", Dim: 8, MinCosine: 0.9}, builtin[0]}, policies)
+	require.Len(t, builtin, 2)
+	assert.Equal(t, []any{"sface", false, "face-api", true}, []any{builtin[0].Model, builtin[0].SignInOnly, builtin[1].Model, builtin[1].SignInOnly})
+	builtin[1].SignInOnly = false // its name opens it
+	assert.Equal(t, []server.Policy{{Model: "m", Dim: 8, MinCosine: 0.9}, builtin[1]}, policies)
 
 	require.NoError(t, os.WriteFile(path, []byte("{}"), 0o600))
 	_, err = LoadPolicies([]string{path})

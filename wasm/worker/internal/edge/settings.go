@@ -69,21 +69,27 @@ func list(name string) (items []string) {
 	return settings.List(text)
 }
 
-// parsePolicies takes one policy or an array of them. No text stands for the built-in ones.
+// parsePolicies takes one policy, an array of policies and built-in models, or such models with commas between them.
 func parsePolicies(text string) ([]server.Policy, error) {
-	if text == "" {
-		return server.BuiltinPolicies()
+	var entries []string
+	var array []json.RawMessage
+	switch {
+	case !strings.ContainsAny(text, "[{"):
+		entries = settings.List(text)
+	case json.Unmarshal([]byte(text), &array) != nil:
+		entries = []string{text}
+	case len(array) == 0:
+		return nil, errors.New("the array is empty")
 	}
-	var entries []json.RawMessage
-	if json.Unmarshal([]byte(text), &entries) != nil {
-		entries = []json.RawMessage{[]byte(text)}
+	for _, element := range array {
+		entry := string(element)
+		_ = json.Unmarshal(element, &entry) // only a string is unquoted
+		entries = append(entries, entry)
 	}
-	policies := make([]server.Policy, len(entries))
-	for i, entry := range entries {
-		var err error
-		if policies[i], err = server.ParsePolicy(entry); err != nil {
-			return nil, fmt.Errorf("policy %d: %w", i+1, err)
+	return server.SelectPolicies(entries, func(entry string) (server.Policy, error) {
+		if !strings.Contains(entry, "{") {
+			return server.Policy{}, fmt.Errorf("%.60q is neither a policy nor the model of a built-in one", entry)
 		}
-	}
-	return policies, nil
+		return server.ParsePolicy([]byte(entry))
+	})
 }

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+
+	"github.com/faceveil/faceveil/core"
+)
+
+//go:embed policies
+var builtinFiles embed.FS
+
+// builtinModels are in order of preference.
+var builtinModels = []string{"sface", "face-api"}
+
+// loosestCosines are where several strangers in a hundred pass. Both models give 128 values, so a threshold
+// that was measured on one is easily filed under the other's name.
+var loosestCosines = map[string]float64{"sface": 0.25, "face-api": 0.88}
+
+func checkBuiltinThreshold(profile core.Profile, minScore float64) error {
+	cosine, builtin := loosestCosines[profile.Model]
+	if !builtin {
+		return nil
+	}
+	if loosest, err := profile.ScoreForCosine(cosine); err == nil && minScore < loosest {
+		return fmt.Errorf("the threshold is below a cosine of %g, where %s lets many strangers in: was it meant for another model?", cosine, profile.Model)
+	}
+	return nil
+}
+
+// BuiltinPolicies returns the calibrated policies of the face models that faceveil ships with, the preferred one
+// first. A model that another replaces is for sign-in only.
+func BuiltinPolicies() ([]Policy, error) {
+	policies, err := SelectPolicies(builtinModels, nil)
+	for i := range policies {
+		policies[i].SignInOnly = policies[i].RenewTo != ""
+	}
+	return policies, err
+}
+
+// SelectPolicies turns the entries of a setting into policies. The model of a built-in policy stands for that
+// policy, open to enrolment, and any other entry is given to read. No entry at all stands for BuiltinPolicies.
+func SelectPolicies(entries []string, read func(entry string) (Policy, error)) ([]Policy, error) {
+	if len(entries) == 0 {
+		return BuiltinPolicies()
+	}
+	policies := make([]Policy, len(entries))
+	for i, entry := range entries {
+		source := read
+		if slices.Contains(builtinModels, entry) {
+			source = readBuiltin
+		}
+		var err error
+		if policies[i], err = source(entry); err != nil {
+			return nil, fmt.Errorf("policy %d: %w", i+1, err)
+		}
+	}
+	return policies, nil
+}
+
+func readBuiltin(model string) (Policy, error) {
+	data, err := builtinFiles.ReadFile("policies/" + model + ".json")
+	if err != nil {
+		return Policy{}, err
+	}
+	return ParsePolicy(data)
+}
