@@ -3,6 +3,12 @@ export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 
+# Recipes change folder.
+ifneq ($(FACEVEIL_MODELS),)
+override FACEVEIL_MODELS := $(if $(filter /%,$(firstword $(FACEVEIL_MODELS))),,$(CURDIR)/)$(FACEVEIL_MODELS)
+export FACEVEIL_MODELS
+endif
+
 # Without these, as after a plain `go install`, the kernels' plain twins run.
 PLAIN := GOTOOLCHAIN=auto GOEXPERIMENT=
 KERNEL_PACKAGES = $(sort ./core $(addprefix ./,$(dir $(shell grep -rl --include='*.go' --exclude-dir=node_modules goexperiment.simd *))))
@@ -50,6 +56,8 @@ dist: web $(GORELEASER)
 
 test: tools build lint quick test-kernels test-go
 	@[ -n "$$FACEVEIL_DATA" ] || echo "Skipped: the tests on real people's data, since FACEVEIL_DATA is not set."
+	@ls cmd/faceveil/internal/demo/site/faceveil/sface-* >/dev/null 2>&1 || \
+		echo "Skipped: the tests of the default face model, since its weights did not download and FACEVEIL_MODELS is not set."
 
 # The race detector needs cgo, and by default holds up the exit of each process for a second.
 quick: test-web

@@ -24,6 +24,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the upgrade test builds the first release
       - uses: actions/setup-node@v5
         with:
           node-version: 22

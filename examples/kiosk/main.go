@@ -1,13 +1,12 @@
-// Command kiosk shows a device with its own camera and face model that several people share.
-// It reads embeddings from standard input, one JSON array a line, and keeps one key file for each user.
+// Command kiosk shows a device that several people share. It keeps one key file for each user, and reads the frames
+// of one person from standard input, as faceveil-embed prints them.
 //
-//	kiosk -server URL enroll GRANT
-//	kiosk -server URL sign-in USER NONCE
+//	faceveil-embed 1.jpg 2.jpg 3.jpg | kiosk -server URL enroll GRANT
+//	faceveil-embed now.jpg | kiosk -server URL sign-in USER NONCE
 package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -59,13 +58,13 @@ type kiosk struct {
 
 // enroll returns the user whom the grant names.
 func (k kiosk) enroll(ctx context.Context, grant string) (string, error) {
-	frames, err := k.look()
+	model, frames, err := look(k.camera)
 	if err != nil {
 		return "", err
 	}
 	var user string
 	_, err = k.client.Enroll(ctx, client.Enrollment{
-		Grant: grant, Label: "Kiosk", Embeddings: frames,
+		Grant: grant, Label: "Kiosk", Model: model, Embeddings: frames,
 		Save: func(credential *client.Credential) error {
 			if err := k.keys.create(credential); err != nil {
 				return err
@@ -87,9 +86,13 @@ func (k kiosk) signIn(ctx context.Context, user, nonce string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	frames, err := k.look()
+	model, frames, err := look(k.camera)
 	if err != nil {
 		return "", err
+	}
+	// Another model's embeddings can have the same length, and would cost the user an attempt.
+	if model != "" && model != credential.Model() {
+		return "", fmt.Errorf("%q was enrolled with another model than %s", user, model)
 	}
 	embedding, err := core.Average(frames)
 	if err != nil {
@@ -100,22 +103,4 @@ func (k kiosk) signIn(ctx context.Context, user, nonce string) (string, error) {
 		err = errors.Join(err, k.keys.remove(user)) // makes room for a new enrolment
 	}
 	return reply.Token, err
-}
-
-func (k kiosk) look() (frames [][]float32, err error) {
-	for lines := json.NewDecoder(k.camera); lines.More(); {
-		var values []*float32 // without the pointer, the null that stands for NaN would read as zero
-		if lines.Decode(&values) != nil {
-			return nil, fmt.Errorf("frame %d is not a JSON array of numbers", len(frames)+1)
-		}
-		frame := make([]float32, len(values))
-		for i, value := range values {
-			if value == nil {
-				return nil, fmt.Errorf("frame %d has no number at index %d", len(frames)+1, i)
-			}
-			frame[i] = *value
-		}
-		frames = append(frames, frame)
-	}
-	return frames, nil
 }

@@ -55,3 +55,17 @@ func TestWidgetKioskExample(t *testing.T) {
 	assert.Equal(t, protocol.CodeRevoked, client.CodeOf(err))
 	assert.NoError(t, enroll("alice", alice[:3]))
 }
+
+func TestBadFrames(t *testing.T) {
+	for input, want := range map[string]string{
+		`[1, 2] {"photo": "a.jpg", "error": "no_face", "message": "no face found"}`: `"a.jpg": no face found`,
+		`{"model": "a", "embedding": [1]} {"model": "b", "embedding": [1]}`:         "frame 2 is from another model",
+
+		`[1, null]`: "frame 1 has no number at index 1",
+		`[1, "2"]`:  "frame 1 is neither",
+		`[1, 2`:     "frame 1 is neither",
+	} {
+		_, _, err := look(strings.NewReader(input))
+		assert.ErrorContains(t, err, want)
+	}
+}

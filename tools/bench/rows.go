@@ -169,6 +169,10 @@ func commandRows() (rows []row) {
 	for _, command := range []string{"match", "enroll", "verify"} {
 		rows = append(rows, measure(path, shortCommand.time("Command", command), "%s", command).versus(python, peers.time("Start"), goal))
 	}
+	rows = append(rows,
+		measure(path, widget.time("PhotoTool", "start"), "faceveil-embed, one photo"),
+		measure(path, widget.time("PhotoTool", "small"), "faceveil-embed, each further photo of 384 × 288"),
+		measure(path, widget.time("PhotoTool", "large"), "faceveil-embed, each further photo of 12 megapixels"))
 	for _, command := range []string{"eval", "calibrate"} {
 		rows = append(rows,
 			measure(path, longCommand.time("AllPairs", command), "%s, 87.5 million pairs", command).atMost(10*second),
@@ -195,6 +199,7 @@ func browserRows() (rows []row) {
 			versus(setUp, peers.time("SetUp", "sign", usualDim), goal),
 		measure(path, endToEndOnce.time("ChromiumFirstTemplate", "sign", usualDim), "cold: fetch and compile, to first template").atMost(500*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "test", usualDim), "embedding to token, sign/512").atMost(50*millisecond),
+		measure(path, endToEnd.time("ChromiumSignIn", "sface", 128), "embedding to token, sface").atMost(50*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "face-api", 128), "embedding to token, face-api").atMost(50*millisecond),
 		measure(path, widget.metric("median-ms", "WidgetTurnToToken"), "widget: head turn to token").atMost(500*millisecond),
 		measure(path, modules.metric("gzip-bytes", "Size", "browser"), "size of the module, gzip").atMost(680*kilobyte))

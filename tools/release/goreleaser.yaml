@@ -11,6 +11,8 @@ env: [CGO_ENABLED=0, GOFLAGS=-mod=readonly, GOWORK=off]
 before:
   hooks:
     - rm -rf build/staged
+    # `make web` can do without the face model's weights, and a release cannot.
+    - node web/dist/bin/assets.js cmd/faceveil/internal/demo/site/faceveil
     - go run ./cmd/wasmbuild -o build/staged/worker worker
     - go run ./tools/release build/staged/worker/THIRD-PARTY-NOTICES.txt js wasm ./wasm/worker
     - npm pack ./web --loglevel=error --ignore-scripts --pack-destination build/staged

@@ -15,6 +15,7 @@ async function call<T>(route: string, request: object = {}): Promise<T> {
 
 export const backend = {
   models: (): Promise<Model[]> => call("models"),
+  notice: (): Promise<string> => call("notice"),
   grant: (user: string): Promise<string> => call("grant", { user }),
   nonce: (): Promise<string> => call("nonce"),
   /** Returns the user whom the token signs in. */

@@ -124,8 +124,17 @@ widget.addEventListener("error", ({ detail: { error } }) =>
 );
 setUpWidget();
 showSource();
+// After Back, the browser restores the choices without an event.
+addEventListener("pageshow", () =>
+  setTimeout(() => {
+    setUpWidget();
+    showSource();
+  }),
+);
 
 await act(async () => {
+  const notice = await backend.notice();
+  Object.assign(byId("notice"), { textContent: notice, hidden: !notice });
   models = await backend.models();
   modelField.append(...models.map(({ model, dim }) => create("option", {}, `${model} (${dim} values)`)));
   modelField.selectedIndex = Math.max(

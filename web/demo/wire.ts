@@ -7,7 +7,7 @@ export function watchRequests(): void {
   window.fetch = async (input, init) => {
     const { pathname } = new URL(input instanceof Request ? input.url : input, location.href);
     if (!pathname.startsWith("/v1/")) return send(input, init);
-    const summary = showRequest(pathname, String(init?.body));
+    const summary = showRequest(`${init?.method ?? "GET"} ${pathname}`, String(init?.body ?? ""));
     const response = await send(input, init);
     const refusal: { code?: string } = response.ok ? {} : await response.clone().json();
     summary.append(badge(refusal.code ?? "ok", response.ok));
@@ -15,10 +15,10 @@ export function watchRequests(): void {
   };
 }
 
-function showRequest(path: string, body: string): HTMLElement {
-  const { template }: { template?: string } = JSON.parse(body);
+function showRequest(line: string, body: string): HTMLElement {
+  const { template }: { template?: string } = JSON.parse(body || "{}");
   const size = `${new Blob([body]).size.toLocaleString("en")} bytes`;
-  const summary = create("summary", {}, create("code", {}, `POST ${path}`), create("small", {}, size));
+  const summary = create("summary", {}, create("code", {}, line), create("small", {}, size));
   const parts = body.split(/("\w+":)/).map((part, i) => (i % 2 ? create("b", {}, part) : part));
   const log = byId("wire");
   if (template) {

@@ -4,7 +4,9 @@ import { cp, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions } from "esbuild";
-import { buildPhotoTool, modelBuildOptions, writeModelAssets } from "./model-assets.js";
+import { hasCode } from "../src/client/errors.js";
+import { installWeights } from "../src/weights/weights.js";
+import { modelBuildOptions, writeModelAssets } from "./model-assets.js";
 
 const { values } = parseArgs({
   options: {
@@ -26,6 +28,7 @@ const shared = {
   target: "es2022",
   chunkNames: "chunks/[name]-[hash]",
   plugins: [
+    ...modelBuildOptions.plugins,
     {
       name: "loaders",
       setup: (bundler) =>
@@ -42,15 +45,28 @@ async function buildPackage(): Promise<void> {
   });
   await build({
     ...shared,
-    entryPoints: ["src/**/index.ts", "src/bin/assets.ts"],
+    entryPoints: ["camera", "client", "element", "server"].map((name) => `src/${name}/index.ts`),
     outbase: "src",
     outdir: dist,
-    external: ["idb", "jose", "node:*"],
+    external: ["idb", "jose"],
+  });
+  // What runs in Node is bundled apart, since its libraries need Node's modules there, and CommonJS's globals.
+  await build({
+    ...shared,
+    entryPoints: ["src/node/index.ts", "src/node/thread.ts", "src/bin/*.ts"],
+    outbase: "src",
+    outdir: dist,
+    chunkNames: "node/[name]-[hash]",
+    platform: "node",
+    mainFields: ["module", "main"],
+    external: ["sharp"],
+    banner: {
+      js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url), __dirname = "";',
+    },
   });
   // On Windows, the tsc on PATH is a batch file, which Node refuses to start.
   const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json", "--outDir", join(dist, "types")];
   execFileSync(process.execPath, tsc, { stdio: "inherit" });
-  await buildPhotoTool(join(dist, "bin/embed.js"));
   await writeModelAssets(join(dist, "assets"));
   await cp(join(wasm, "faceveil.wasm"), join(dist, "assets/faceveil.wasm"));
   await cp("THIRD-PARTY-NOTICES.txt", join(dist, "assets/THIRD-PARTY-NOTICES.txt"));
@@ -69,6 +85,11 @@ async function buildSite(site: string): Promise<void> {
   });
   await cp(join(wasm, "reader.wasm"), join(page, "reader.wasm"));
   await cp(join(dist, "assets"), assets, { recursive: true });
+  await installWeights(assets).catch((error: unknown) => {
+    // The demo alone can do without the weights, and then says so. A folder that was named must be right.
+    if (!hasCode(error, "model_unavailable") || process.env.FACEVEIL_MODELS) throw error;
+    console.error(`The demo will run the older face model: ${error.message}`);
+  });
 }
 
 await buildPackage();

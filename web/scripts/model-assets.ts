@@ -1,13 +1,25 @@
-// The face model's part of the build: how its libraries are bundled, its one asset file, and the photo tool.
+// The face models' part of the build: how their libraries are bundled, and the asset files that come from npm packages.
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import { build, type BuildOptions } from "esbuild";
-import { NETWORKS, PACK_FILE } from "../src/camera/faceapi/pack.js";
+import type { BuildOptions, Plugin } from "esbuild";
+import type { Asset } from "../src/camera/download.js";
+import { NETWORKS, PACK } from "../src/camera/faceapi/pack.js";
+import { RUNTIME } from "../src/camera/onnx/files.js";
 
+const ONNXRUNTIME = "node_modules/onnxruntime-web";
 const FACE_API = "node_modules/@vladmandic/face-api";
 const BACKEND = "node_modules/@tensorflow/tfjs-backend-wasm";
 const TFJS_CORE = resolve("src/camera/faceapi/tfjs.ts");
+
+/** onnxruntime looks for its wasm and its worker beside itself. Neither is there, and an application's bundler would fail on them. */
+const detachedRuntime: Plugin = {
+  name: "detached-runtime",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /ort\.wasm\.bundle\.min\.mjs$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replaceAll("import.meta.url", '"https://unused.invalid/"'),
+    })),
+};
 
 export const modelBuildOptions = {
   alias: {
@@ -18,31 +30,22 @@ export const modelBuildOptions = {
   // TensorFlow.js keeps its state in globals. Under their own names, ours would switch the backend of a page's own copy.
   mangleProps: /^_tf(engine|Globals)$/,
   mangleCache: { _tfengine: "_faceveilTfEngine", _tfGlobals: "_faceveilTfGlobals" },
+  plugins: [detachedRuntime],
 } satisfies BuildOptions;
 
-/** faceveil-embed has a bundle of its own, because TensorFlow.js needs Node's modules there, and CommonJS's globals. */
-export async function buildPhotoTool(outfile: string): Promise<void> {
-  await build({
-    ...modelBuildOptions,
-    entryPoints: ["src/bin/embed.ts"],
-    outfile,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    mainFields: ["module", "main"],
-    external: ["sharp"],
-    minify: true,
-    banner: {
-      js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url), __dirname = "";',
-    },
-  });
+export async function writeModelAssets(dir: string): Promise<void> {
+  const [onnxruntime, faceApi, tfjs] = await Promise.all([ONNXRUNTIME, FACE_API, BACKEND].map(versionOf));
+  const write = (asset: Asset, name: string, content: Buffer) => {
+    if (asset.name !== name) throw new Error(`rename ${asset.name} to ${name}, or browsers will use a cached one`);
+    return writeFile(join(dir, name), gzipSync(content));
+  };
+  await mkdir(dir, { recursive: true });
+  const runtime = await readFile(`${ONNXRUNTIME}/dist/ort-wasm-simd-threaded.wasm`);
+  await write(RUNTIME, `onnxruntime-${onnxruntime}.bin`, runtime);
+  await write(PACK, `face-api-${faceApi}-tfjs-${tfjs}.bin`, await faceApiPack());
 }
 
-export async function writeModelAssets(dir: string): Promise<void> {
-  const [faceApi, tfjs] = await Promise.all([FACE_API, BACKEND].map(versionOf));
-  if (PACK_FILE !== `face-api-${faceApi}-tfjs-${tfjs}.bin`) {
-    throw new Error(`rename ${PACK_FILE} for face-api ${faceApi} and tfjs ${tfjs}, or browsers will use a cached one`);
-  }
+async function faceApiPack(): Promise<Buffer> {
   const paths = Object.values(NETWORKS).flatMap((name) => [
     `${FACE_API}/model/${name}-weights_manifest.json`,
     `${FACE_API}/model/${name}.bin`,
@@ -54,8 +57,7 @@ export async function writeModelAssets(dir: string): Promise<void> {
     length.writeUint32BE(content.length);
     sections.push(length, content);
   }
-  await mkdir(dir, { recursive: true });
-  await writeFile(join(dir, PACK_FILE), gzipSync(Buffer.concat(sections)));
+  return Buffer.concat(sections);
 }
 
 async function versionOf(folder: string): Promise<string> {

@@ -1,56 +1,51 @@
 #!/usr/bin/env node
-import { existsSync, openAsBlob } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import * as networks from "../camera/faceapi/networks.js";
-import { PACK_FILE, unpack } from "../camera/faceapi/pack.js";
-import { embedPhoto, listPhotos } from "../photos/folder.js";
-import { photoReader } from "../photos/read.js";
+import { statSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { parseArgs } from "node:util";
+import { embedFolder } from "../node/embed-folder.js";
+import { embedStream } from "../node/embed-stream.js";
+import type { PhotoOptions } from "../node/photo.js";
 
-const USAGE = `usage: faceveil-embed PHOTOS OUT
-Runs the widget's face model over PHOTOS/person/*.jpg, and writes OUT/embeddings.jsonl and OUT/labels.txt
-for \`faceveil calibrate\` and \`faceveil eval\`. The embeddings are biometric data.`;
+const USAGE = `usage: faceveil-embed PHOTO...    prints a JSON line for each photo
+       faceveil-embed -           does so for each path on standard input
+       faceveil-embed FOLDER OUT  reads FOLDER/person/*, and writes OUT/embeddings.jsonl and OUT/labels.txt
+Runs the element's face model. The embeddings are biometric data.
 
-/** Under any other scheme the new policy would retire every credential of the built-in one. */
-const BUILT_IN_SETTINGS = "--scheme sign:k=131072 --enroll 2";
+  --faces middle    of several faces, take the one nearest the middle; the default is to skip the photo
+  --model face-api  run the older model in place of sface`;
 
-async function main(folder: string, out: string): Promise<void> {
-  const [embeddingsPath, labelsPath] = [join(out, "embeddings.jsonl"), join(out, "labels.txt")];
-  const taken = [embeddingsPath, labelsPath].find((path) => existsSync(path));
-  if (taken) throw new Error(`${taken} exists, and will not be overwritten`);
-  const photos = await listPhotos(folder);
-  const read = await photoReader();
-  await mkdir(out, { recursive: true });
-  await networks.start(await unpack(await openAsBlob(new URL(`../assets/${PACK_FILE}`, import.meta.url))));
-
-  const rows = [];
-  const labels = [];
-  for (const [index, { path, label }] of photos.entries()) {
-    // The cursor goes back, so that any message replaces this line.
-    if (process.stderr.isTTY) process.stderr.write(`${index} of ${photos.length}\r`);
-    const frame = await read(path).catch((error: Error) => console.error(`skipped ${path}: ${error.message}`));
-    if (!frame) continue;
-    const embedding = await embedPhoto(networks, frame);
-    if (embedding) {
-      rows.push(`[${embedding.join(",")}]\n`);
-      labels.push(`${label}\n`);
-    } else {
-      console.error(`skipped ${path}: no face found`);
-    }
+async function main(): Promise<number> {
+  const { values, positionals: paths } = parseArgs({
+    allowPositionals: true,
+    options: { faces: { type: "string" }, model: { type: "string" }, help: { type: "boolean", short: "h" } },
+  });
+  const options = values as PhotoOptions;
+  const [first, out] = paths;
+  if (values.help) {
+    console.log(USAGE);
+    return 0;
   }
-  if (rows.length === 0) throw new Error(`no face was found under ${folder}`);
-  await writeFile(embeddingsPath, rows, { mode: 0o600, flag: "wx" });
-  await writeFile(labelsPath, labels, { mode: 0o600, flag: "wx" });
-  console.log(`Embedded ${rows.length} of ${photos.length} photos. Next:
-  faceveil calibrate ${embeddingsPath} --labels ${labelsPath} --model face-api --fmr 1e-4 ${BUILT_IN_SETTINGS}`);
+  if (!first && process.stdin.isTTY) throw new Error(`name a photo\n${USAGE}`);
+  if (first && statSync(first, { throwIfNoEntry: false })?.isDirectory()) {
+    if (!out || paths.length > 2) throw new Error(`a folder of people needs one folder to write to\n${USAGE}`);
+    await embedFolder(first, out, options);
+    return 0;
+  }
+  const piped = !first || (first === "-" && !out);
+  return (await embedStream(piped ? pathsOnInput() : paths, options)) ? 0 : 1;
 }
 
-const [folder, out, ...extra] = process.argv.slice(2);
-if (!folder || !out || folder.startsWith("-") || out.startsWith("-") || extra.length > 0) {
-  console.error(USAGE);
-  process.exit(folder === "--help" || folder === "-h" ? 0 : 2);
+async function* pathsOnInput(): AsyncIterable<string> {
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (line.includes("\0")) throw new Error("standard input must hold one path a line, in UTF-8");
+    if (line.trim()) yield line.replace(/^\uFEFF/, "");
+  }
 }
-await main(folder, out).catch((error: Error) => {
+
+// As when `head` has read enough.
+process.stdout.on("error", () => process.exit(2));
+process.exitCode = await main().catch((error: Error) => {
   console.error(`faceveil-embed: ${error.message}`);
-  process.exit(2);
+  process.stdin.destroy();
+  return 2;
 });

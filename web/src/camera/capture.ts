@@ -35,8 +35,21 @@ const LOST_MS = 2000;
 const LOST_FRAMES = 3;
 const SAMPLING_SHARE = 1 / 3;
 
+/** A frontal view, and its embedding. */
+export interface Sample extends View {
+  readonly embedding: Float32Array;
+}
+
 /** Returns embeddings of one person who has passed the liveness check, for the SDK to average. */
-export function capture(options: CaptureOptions): Promise<Float32Array[]> {
+export async function capture(options: CaptureOptions): Promise<Float32Array[]> {
+  return embeddingsOf(await captureSamples(options));
+}
+
+export function embeddingsOf(samples: Sample[]): Float32Array[] {
+  return samples.map(({ embedding }) => embedding);
+}
+
+export function captureSamples(options: CaptureOptions): Promise<Sample[]> {
   return new Capture(options).run();
 }
 
@@ -50,38 +63,39 @@ class Capture {
     this.#deadline = performance.now() + (options.timeoutMs ?? 30_000);
   }
 
-  async run(): Promise<Float32Array[]> {
+  async run(): Promise<Sample[]> {
     const liveness = this.#options.liveness ?? headTurn;
     for (;;) {
-      const { embeddings, frontal } = await this.#sample();
-      if (liveness === false || (await this.#challenge(liveness, frontal, embeddings))) return embeddings;
+      const samples = await this.#sample();
+      if (liveness === false || (await this.#challenge(liveness, samples))) return samples;
     }
   }
 
-  async #sample(): Promise<{ embeddings: Float32Array[]; frontal: View }> {
+  async #sample(): Promise<Sample[]> {
     const { samples, onStatus } = this.#options;
-    let embeddings: Float32Array[] = [];
+    let taken: Sample[] = [];
     let previous: Face | undefined;
     let due = 0;
     for (;;) {
       const { frame, faces } = await this.#look();
       const hint = guide(frame, faces, previous);
       previous = faces[0];
-      if (hint === "several_faces") embeddings = [];
+      if (hint === "several_faces") taken = [];
       if (!hint && performance.now() >= due) {
         due = performance.now() + SAMPLE_INTERVAL_MS;
         const view = { frame, face: faces[0]! };
         const embedding = await this.#embed(view);
-        embeddings = [...embeddings.filter((earlier) => this.#agree(earlier, embedding)), embedding];
-        if (embeddings.length >= samples) return { embeddings, frontal: view };
+        taken = [...taken.filter((earlier) => this.#agree(earlier, embedding)), { ...view, embedding }];
+        if (taken.length >= samples) return taken;
       }
-      onStatus?.({ state: hint ?? "hold_still", progress: (SAMPLING_SHARE * embeddings.length) / samples });
+      onStatus?.({ state: hint ?? "hold_still", progress: (SAMPLING_SHARE * taken.length) / samples });
     }
   }
 
   /** False if the face was lost or another one appeared, so that the capture must start over. */
-  async #challenge(liveness: Liveness, frontal: View, embeddings: Float32Array[]): Promise<boolean> {
-    const check = liveness(frontal, this.#options.embedder);
+  async #challenge(liveness: Liveness, samples: Sample[]): Promise<boolean> {
+    const { frame, face } = samples.at(-1)!;
+    const check = liveness({ frame, face }, this.#options.embedder);
     this.#prompted = true;
     let seenAt = performance.now();
     let missed = 0;
@@ -91,7 +105,7 @@ class Capture {
       const view = faces[0] && { frame, face: faces[0] };
       // Without this, a photo could supply the embeddings and someone else the turn.
       const embedding = view && (await this.#embed(view));
-      if (!view || !embedding || !embeddings.every((sample) => this.#agree(sample, embedding))) {
+      if (!view || !embedding || !samples.every((sample) => this.#agree(sample, embedding))) {
         if (++missed >= LOST_FRAMES && performance.now() - seenAt > LOST_MS) return false;
         continue;
       }
@@ -119,7 +133,7 @@ class Capture {
     return (await this.#options.embedder.embed(frame, face)).slice();
   }
 
-  #agree(a: Float32Array, b: Float32Array): boolean {
-    return cosine(a, b) >= this.#options.embedder.sameFaceCosine;
+  #agree(sample: Sample, embedding: Float32Array): boolean {
+    return cosine(sample.embedding, embedding) >= this.#options.embedder.sameFaceCosine;
   }
 }

@@ -8,7 +8,7 @@ export type Hint = "no_face" | "several_faces" | "too_dark" | "too_far" | "off_c
 
 const MIN_FACE_HEIGHT_PIXELS = 36;
 const MIN_HIGHLIGHT = 45;
-const MAX_YAW = 0.15;
+const MAX_YAW = 0.18;
 // In face heights.
 const MIN_MARGIN = 0.4;
 const MAX_MOVEMENT = 0.12;

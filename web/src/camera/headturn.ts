@@ -9,7 +9,7 @@ import { sheetCorrelation } from "./sheet.js";
 const MIN_TURN = 0.18;
 const MAX_SHEET_CORRELATION = 0.85;
 const MAX_NEAR_SIDE_CORRELATION = 0.92;
-/** The share of its width that a face keeps at about 40°. */
+/** The share of its width that a face keeps at 30° to 40°. */
 const STEEP_WIDTH = 0.75;
 /** Views whose distances from frontal differ by less are equally straight. */
 const STRAIGHTER = 0.05;
@@ -67,8 +67,8 @@ async function showsDepth(frontal: View, { frame, face }: View, embedder: Embedd
   const steepness = Math.max(0, STEEP_WIDTH - relativeWidth(corrected) / relativeWidth(frontal.face));
   const turned = { frame, face: corrected };
   return (
-    sheetCorrelation(frontal, turned, "whole") < MAX_SHEET_CORRELATION - steepness / 2 &&
+    sheetCorrelation(frontal, turned, "whole") < MAX_SHEET_CORRELATION - steepness / 5 &&
     // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
-    sheetCorrelation(frontal, turned, "near side") < MAX_NEAR_SIDE_CORRELATION
+    sheetCorrelation(frontal, turned, "near side") < MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2)
   );
 }

@@ -65,6 +65,34 @@ export function warp(source: Frame, toSource: Affine, width: number, height = wi
   return { data, width, height };
 }
 
+/** The frame turned clockwise by a quarter. */
+export function quarterTurn({ data, width, height }: Frame): Frame {
+  const turned = new Uint8ClampedArray(data.length);
+  const [from, to] = [new Uint32Array(data.buffer, data.byteOffset, width * height), new Uint32Array(turned.buffer)];
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) to[x * height + height - 1 - y] = from[y * width + x]!;
+  }
+  return { data: turned, width: height, height: width };
+}
+
+/** What a network expects of each pixel: its channels in this order, each as `(value - mean) / std` of a value from 0 to 255. */
+export interface PixelFormat {
+  channels: "rgb" | "bgr";
+  mean: number;
+  std: number;
+}
+
+/** One whole channel after another. */
+export function planes({ data }: Frame, { channels, mean, std }: PixelFormat): Float32Array {
+  const area = data.length / 4;
+  const values = new Float32Array(3 * area);
+  for (let plane = 0; plane < 3; plane++) {
+    const channel = channels === "rgb" ? plane : 2 - plane;
+    for (let i = 0; i < area; i++) values[plane * area + i] = (data[4 * i + channel]! - mean) / std;
+  }
+  return values;
+}
+
 /** Brightness from 0 to 255, one value a pixel. */
 export function luma({ data }: Frame): Float32Array {
   const values = new Float32Array(data.length / 4);

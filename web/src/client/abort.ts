@@ -7,6 +7,22 @@ export function abortError(signal: AbortSignal): FaceveilError {
     : new FaceveilError("aborted", "the call was aborted", { cause });
 }
 
+/** Runs work for a limited time, and tells it through its signal when that has passed or the caller has aborted. */
+export async function within<T>(
+  ms: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(new DOMException("the time limit passed", "TimeoutError")), ms);
+  const signal = outer ? AbortSignal.any([outer, limit.signal]) : limit.signal;
+  try {
+    return await unlessAborted(work(signal), signal);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 /** Stops waiting when the signal aborts. The work itself goes on, since others may share it. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;

@@ -7,12 +7,14 @@ import type { CredentialQuery } from "./types.js";
 export function chooseProfile(offered: OfferedProfile[], model: string | undefined, dim: number): OfferedProfile {
   const ofModel = offered.filter((profile) => model === undefined || profile.model === model);
   const [first, ...others] = ofModel.filter((profile) => profile.dim === dim);
-  const takes = `the server takes ${offered.map((profile) => `${profile.model} (${profile.dim} values)`).join(", ")}`;
+  const open = offered.filter((profile) => !profile.signInOnly);
+  const takes = `the server takes ${open.map((profile) => `${profile.model} (${profile.dim} values)`).join(", ") || "none"}`;
   if (ofModel.length === 0) throw new FaceveilError("unknown_profile", `no policy for the model ${model}: ${takes}`);
   if (!first) throw new FaceveilError("invalid_embedding", `the embedding has ${dim} values, but ${takes}`);
   if (others.some((profile) => profile.model !== first.model)) {
     throw new FaceveilError("invalid_argument", `name the model: ${takes}`);
   }
+  if (first.signInOnly) throw new FaceveilError("unknown_profile", `${first.model} is for sign-in only: ${takes}`);
   return first;
 }
 

@@ -1,11 +1,14 @@
-import type { Ceremony } from "./ceremony.js";
+import type { Ceremony, Session } from "./ceremony.js";
 import { chooseCredentials, onePerUser } from "./choose.js";
-import { copySamples } from "./embedding.js";
+import { copySamples, type Samples, wipe } from "./embedding.js";
 import { enroll } from "./enroll.js";
 import { FaceveilError, optionalText, requireText } from "./errors.js";
-import { Api } from "./http.js";
+import { Api, withRetries } from "./http.js";
 import { Instance } from "./instance.js";
+import type { OfferedProfile } from "./messages.js";
 import { loadModule } from "./module.js";
+import { settle } from "./pending.js";
+import { renew } from "./renew.js";
 import { signIn } from "./sign-in.js";
 import { generateSigningKey } from "./signing.js";
 import { Store, type StoredCredential } from "./store.js";
@@ -26,20 +29,22 @@ export function createClient(options: ClientOptions): Client {
     return (connection ??= { api, store: new Store(api.url.href) });
   }
 
-  async function perform<T>(
-    samples: Ceremony["samples"],
+  async function inSession<T>(signal: AbortSignal | undefined, work: (session: Session) => Promise<T>): Promise<T> {
+    const connected = connect();
+    const wasm = await Instance.start(await loadModule(options.assets, signal));
+    try {
+      return await work({ ...connected, wasm, signal });
+    } finally {
+      wasm.destroy();
+    }
+  }
+
+  function perform<T>(
+    samples: Samples,
     signal: AbortSignal | undefined,
     work: (ceremony: Ceremony) => Promise<T>,
   ): Promise<T> {
-    let wasm: Instance | undefined;
-    try {
-      const connected = connect();
-      wasm = await Instance.start(await loadModule(options.assets, signal));
-      return await work({ ...connected, wasm, samples, signal });
-    } finally {
-      wasm?.destroy();
-      for (const sample of samples) sample.fill(0);
-    }
+    return inSession(signal, (session) => work({ ...session, samples })).finally(() => wipe(samples));
   }
 
   async function credential(query: CredentialQuery = {}): Promise<Credential> {
@@ -64,10 +69,34 @@ export function createClient(options: ClientOptions): Client {
 
     async signIn(attempt) {
       optionalText("nonce", attempt.nonce);
+      if (attempt.renew && typeof attempt.renew !== "function") {
+        throw new FaceveilError("invalid_argument", "renew must be false or a function");
+      }
       const samples = copySamples(attempt.embeddings ?? [attempt.embedding as Embedding]);
       const { user } = await credential(attempt);
-      const reply = await perform(samples, attempt.signal, (ceremony) => signIn(ceremony, user, attempt));
-      return { token: reply.token, credential: describe(reply.stored), reenroll: reply.reenroll ?? false };
+      return perform(samples, attempt.signal, async (ceremony) => {
+        const { token, reenroll = false, renewal, stored } = await signIn(ceremony, user, attempt);
+        const successor =
+          renewal && attempt.renew !== false ? await renew(ceremony, stored, renewal, attempt.renew) : undefined;
+        const renewed = successor !== undefined;
+        return { token, credential: describe(successor ?? stored), renewed, reenroll: reenroll && !renewed };
+      });
+    },
+
+    async settle({ user, signal } = {}) {
+      const { store } = connect();
+      const held = chooseCredentials(await store.list(), { user });
+      if (!held.some((stored) => stored.pendingGrant)) return describe(held[0]);
+      return inSession(signal, (session) =>
+        store.exclusively(held[0].user, signal, async (own) => describe(await settle(session, own))),
+      );
+    },
+
+    async models({ signal } = {}) {
+      const { api } = connect();
+      const list = () => api.get<{ profiles: OfferedProfile[] }>("v1/profiles", "profiles", signal);
+      const { profiles } = await withRetries(list, signal);
+      return [...new Set(profiles.map(({ model }) => model))];
     },
 
     async credentials() {

@@ -24,8 +24,14 @@ export function numbersOf(embedding: Embedding, name = "the embedding"): ArrayLi
     : Object.values(embedding as Record<number, number>);
 }
 
+export type Samples = [Float32Array, ...Float32Array[]];
+
+export function wipe(samples: readonly Float32Array[]): void {
+  for (const sample of samples) sample.fill(0);
+}
+
 /** Copies samples of one person, so that the caller may reuse its arrays while a request is under way. */
-export function copySamples(embeddings: readonly Embedding[]): [Float32Array, ...Float32Array[]] {
+export function copySamples(embeddings: readonly Embedding[]): Samples {
   if (!Array.isArray(embeddings) || embeddings.length === 0 || typeof embeddings[0] === "number") {
     throw new FaceveilError("invalid_embedding", "embeddings must be a list of one or more embeddings");
   }
@@ -38,5 +44,5 @@ export function copySamples(embeddings: readonly Embedding[]): [Float32Array, ..
   const name = (i: number): string | undefined =>
     embeddings.length > 1 ? `embedding ${i + 1} of ${embeddings.length}` : undefined;
   const copies = Array.from(embeddings, (embedding: Embedding, i) => new Float32Array(numbersOf(embedding, name(i))));
-  return copies as [Float32Array, ...Float32Array[]];
+  return copies as Samples;
 }

@@ -81,8 +81,8 @@ export class Api {
     return this.#send(route, { method: "POST", body: JSON.stringify(request), signal }, expected);
   }
 
-  get<Reply>(route: string, expected: keyof Reply): Promise<Reply> {
-    return this.#send(route, {}, expected);
+  get<Reply>(route: string, expected: keyof Reply, signal?: AbortSignal): Promise<Reply> {
+    return this.#send(route, { signal }, expected);
   }
 
   async #send<Reply>(route: string, request: RequestInit, expected: keyof Reply): Promise<Reply> {

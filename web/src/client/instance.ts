@@ -1,7 +1,7 @@
 import { createGo } from "#loader/faceveil";
 import { type ErrorCode, FaceveilError } from "./errors.js";
 
-type Command = "open" | "enroll" | "encode" | "credentialId" | "enrollBytes" | "signInBytes";
+type Command = "open" | "checkRenewal" | "enroll" | "encode" | "credentialId" | "enrollBytes" | "signInBytes";
 type Argument = string | Uint8Array | Float32Array;
 
 /** The exports of wasm/browser, which describes how values cross. */

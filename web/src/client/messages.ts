@@ -4,6 +4,7 @@ export interface OfferedProfile {
   profile: string;
   model: string;
   dim: number;
+  signInOnly?: boolean;
 }
 
 export interface EnrollOptionsReply {
@@ -12,7 +13,13 @@ export interface EnrollOptionsReply {
   profiles: OfferedProfile[];
 }
 
+export interface Renewal {
+  grant: string;
+  profiles: OfferedProfile[];
+}
+
 export interface SignInReply {
   token: string;
   reenroll?: boolean;
+  renewal?: Renewal;
 }

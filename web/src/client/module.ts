@@ -1,10 +1,10 @@
 import { buildId } from "#loader/faceveil";
 import { unlessAborted } from "./abort.js";
+import { requireWasmAllowed, WASM_HEADER } from "./csp.js";
 import { FaceveilError } from "./errors.js";
 import { download, folderUrl } from "./http.js";
 
 const DOWNLOAD_TIMEOUT_MS = 60_000;
-const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const HINT = "run `npx faceveil-assets DIR` and serve DIR at the URL in `assets`";
 
 const modules = new Map<string, Promise<WebAssembly.Module>>();
@@ -28,13 +28,11 @@ export function loadModule(assets: string | URL = "/faceveil/", signal?: AbortSi
 }
 
 async function fetchModule(url: URL, cache: RequestCache): Promise<WebAssembly.Module> {
-  await WebAssembly.compile(new Uint8Array(EMPTY_MODULE)).catch((cause: unknown) => {
-    throw new FaceveilError("wasm_blocked", "the page's CSP needs 'wasm-unsafe-eval' in script-src", { cause });
-  });
+  await requireWasmAllowed();
   // Compiling from bytes works whatever MIME type the host gives the file.
   const { response, body } = await download(url, { cache }, DOWNLOAD_TIMEOUT_MS);
   const start = new Uint8Array(body);
-  if (!response.ok || EMPTY_MODULE.some((byte, i) => start[i] !== byte)) {
+  if (!response.ok || WASM_HEADER.some((byte, i) => start[i] !== byte)) {
     throw new FaceveilError("asset_not_found", `${url.href} (status ${response.status}) is not a wasm module: ${HINT}`);
   }
   const module = await WebAssembly.compile(body).catch((cause: unknown) => {

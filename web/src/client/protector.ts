@@ -1,4 +1,4 @@
-import { copySamples, numbersOf } from "./embedding.js";
+import { copySamples, numbersOf, wipe } from "./embedding.js";
 import { FaceveilError, requireText } from "./errors.js";
 import { Instance } from "./instance.js";
 import { loadModule } from "./module.js";
@@ -44,7 +44,7 @@ export async function createProtector({ key, profile, assets, signal }: Protecto
         try {
           return instance.text("enroll", ...samples);
         } finally {
-          for (const sample of samples) sample.fill(0);
+          wipe(samples);
         }
       },
       destroy: () => instance.destroy(),

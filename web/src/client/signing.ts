@@ -23,15 +23,15 @@ export async function generateKeys(wasm: Instance): Promise<Keys> {
   };
 }
 
-/** Returns the request with a signature over it and the page's origin. Go puts the fields in order. */
-export async function signed(
+/** Signs the request and the page's origin. Go puts the fields in order. */
+export async function sign(
   wasm: Instance,
   keys: Keys,
   command: "enrollBytes" | "signInBytes",
   request: Record<string, string | undefined>,
-): Promise<object> {
+): Promise<string> {
   const fields = Object.entries(request).flatMap(([name, value]) => [name, value ?? ""]);
   const message = wasm.bytes(command, location.origin, ...fields);
   const signature = await crypto.subtle.sign("Ed25519", keys.signingKey, message);
-  return { ...request, signature: wasm.text("encode", new Uint8Array(signature)) };
+  return wasm.text("encode", new Uint8Array(signature));
 }

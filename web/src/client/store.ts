@@ -18,6 +18,8 @@ export interface StoredCredential {
   signingKey: CryptoKey;
   /** The grant, for as long as it is unknown whether the enrolment reached the server. */
   pendingGrant?: string;
+  /** With `pendingGrant`: the id of the credential that this one renews. */
+  renews?: string;
 }
 
 interface Schema extends DBSchema {
@@ -38,6 +40,10 @@ export class Store {
     return all.filter((stored) => stored.server === this.#server).sort((a, b) => b.createdAt - a.createdAt);
   }
 
+  async ofUser(user: string): Promise<StoredCredential[]> {
+    return (await this.list()).filter((stored) => stored.user === user);
+  }
+
   /** Saves and deletes in one transaction, which is on disk when this returns. */
   change({ save, remove = [] }: { save?: StoredCredential; remove?: StoredCredential[] }): Promise<void> {
     return withDatabase(async (db) => {
@@ -48,7 +54,7 @@ export class Store {
 
   /** Records that the server has a credential, which ends the ones before it. */
   async confirm(pending: StoredCredential, earlier: StoredCredential[]): Promise<StoredCredential> {
-    const confirmed = { ...pending, pendingGrant: undefined };
+    const confirmed = { ...pending, pendingGrant: undefined, renews: undefined };
     await this.change({ save: confirmed, remove: earlier });
     return confirmed;
   }
@@ -61,7 +67,7 @@ export class Store {
   ): Promise<T> {
     try {
       return await navigator.locks.request(`faceveil ${this.#server} ${user}`, { signal }, async () =>
-        work((await this.list()).filter((stored) => stored.user === user)),
+        work(await this.ofUser(user)),
       );
     } catch (error) {
       if (signal?.aborted && error === signal.reason) throw abortError(signal);

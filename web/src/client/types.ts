@@ -22,7 +22,7 @@ export interface EnrollOptions extends Abortable {
   grant: string;
   /** Names this device in the user's list of credentials. */
   label?: string;
-  /** The model that made the embeddings. It may be left out if the server has one policy for their length. */
+  /** The model that made the embeddings. It may be left out if the server knows one model of their length. */
   model?: string;
   /** One or more samples of one person. They are averaged on the device. */
   embeddings: readonly Embedding[];
@@ -35,10 +35,21 @@ export interface CredentialQuery {
   model?: string;
 }
 
+/**
+ * Gives samples from another model, of the person who has just signed in, or nothing if it cannot.
+ * The signal aborts when they are no longer wanted.
+ */
+export type SampleSource = (model: string, signal: AbortSignal) => Promise<readonly Embedding[] | undefined>;
+
 export type SignInOptions = Abortable &
   CredentialQuery & {
     /** From your backend, which finds it again in the token. Without one, a token can be used twice. */
     nonce?: string;
+    /**
+     * When the server offers it, a sign-in renews its credential from the same samples. `false` turns that off.
+     * A function also lets it move to another model, and has 25 s. A renewal never fails the sign-in.
+     */
+    renew?: false | SampleSource;
   } & ({ embedding: Embedding; embeddings?: never } | { embeddings: readonly Embedding[]; embedding?: never });
 
 /** What this browser knows of an enrolment, without its keys. */
@@ -47,7 +58,7 @@ export interface Credential {
   user: string;
   label: string;
   model: string;
-  /** Model, dimension and scheme, as the server gave them at enrolment. */
+  /** Model, dimension and scheme, as the server gave them at enrolment or renewal. */
   profile: string;
   createdAt: Date;
 }
@@ -55,8 +66,11 @@ export interface Credential {
 export interface SignInResult {
   /** A short-lived JWT for your backend to verify. */
   token: string;
+  /** The one that this browser holds now. After a renewal, the token names the one before it. */
   credential: Credential;
-  /** The credential has used up most of its lifetime failures: offer to enrol again. */
+  /** The credential that signed in has been replaced. */
+  renewed: boolean;
+  /** The credential has used up most of its lifetime failures, and was not renewed: offer to enrol again. */
   reenroll: boolean;
 }
 
@@ -71,6 +85,13 @@ export interface Client {
    * without touching the network, so call it before you open the camera.
    */
   credential(query?: CredentialQuery): Promise<Credential>;
+  /**
+   * As `credential`, but if an enrolment or a renewal of the user is unconfirmed, it first asks the server which
+   * credential is live. That counts as no attempt. Call it to learn which model to load.
+   */
+  settle(options?: Abortable & Pick<CredentialQuery, "user">): Promise<Credential>;
+  /** The models that the server enrols, the one that it prefers first. */
+  models(options?: Abortable): Promise<string[]>;
   /** This browser's credentials at this server, newest first. */
   credentials(): Promise<Credential[]>;
   /** Deletes a credential's keys from this browser. The server keeps its record until your backend revokes it. */

@@ -1,5 +1,9 @@
-import { capture, type Embedder, type Liveness, openWebcam, selfTest } from "../camera/index.js";
-import { type Client, type Credential, FaceveilError, type SignInResult } from "../client/index.js";
+import { captureSamples, embeddingsOf, type Sample } from "../camera/capture.js";
+import { type Embedder, type Liveness, openWebcam } from "../camera/index.js";
+import { wipe } from "../client/embedding.js";
+import { hasCode } from "../client/errors.js";
+import { type Client, type Credential, FaceveilError, type SampleSource, type SignInResult } from "../client/index.js";
+import { embedAgain, type Models, prepare } from "./models.js";
 import type { Status } from "./states.js";
 
 const ENROLL_SAMPLES = 5;
@@ -10,7 +14,7 @@ const STEADY_MS = 400;
 /** What one enrolment or sign-in works with. */
 export interface Ceremony {
   client: Client;
-  embedder: Embedder;
+  models: Models;
   liveness: Liveness | false | undefined;
   video: HTMLVideoElement;
   timeoutMs: number | undefined;
@@ -23,11 +27,12 @@ export async function enroll(
   getGrant: () => Promise<string> | string,
   label?: string,
 ): Promise<Credential> {
-  const { client, embedder, signal } = ceremony;
+  const { client, models, signal } = ceremony;
   // Fails now, before anyone poses, if this browser cannot keep a key.
   await client.credentials();
   const grant = await ask(ceremony, "getGrant", getGrant);
-  const embeddings = await look(ceremony, ENROLL_SAMPLES);
+  const embedder = await models.forEnrolment(client, signal);
+  const embeddings = embeddingsOf(await look(ceremony, embedder, ENROLL_SAMPLES));
   return client.enroll({ grant, label, model: embedder.model, embeddings, signal }).finally(() => wipe(embeddings));
 }
 
@@ -36,13 +41,35 @@ export async function signIn(
   getNonce: (context: { user: string }) => Promise<string> | string,
   wanted: string | undefined,
 ): Promise<SignInResult & { nonce: string }> {
-  const { client, signal } = ceremony;
-  const { model } = ceremony.embedder;
-  const { user } = await client.credential({ user: wanted, model });
+  const { client, models, signal, show } = ceremony;
+  const { user, model } = await client.settle({ user: wanted, signal });
+  const embedder = models.forCredential(model);
   const nonce = await ask(ceremony, "getNonce", () => getNonce({ user }));
-  const embeddings = await look(ceremony, SIGN_IN_SAMPLES);
-  const result = await client.signIn({ user, nonce, model, embeddings, signal }).finally(() => wipe(embeddings));
-  return { ...result, nonce };
+  const successor = embedder === models.preferred ? undefined : models.preferred;
+  const samples = await look(ceremony, embedder, successor ? ENROLL_SAMPLES : SIGN_IN_SAMPLES, successor);
+
+  const made = embeddingsOf(samples);
+  const inSuccessor: SampleSource = async (offered, waiting) => {
+    if (offered !== successor?.model) return undefined;
+    const showRenewing = (progress?: number) => waiting.aborted || show({ state: "renewing", progress });
+    showRenewing();
+    await prepare(successor, showRenewing);
+    waiting.throwIfAborted();
+    const embeddings = await embedAgain(successor, samples);
+    made.push(...(embeddings ?? []));
+    return embeddings;
+  };
+  try {
+    return { ...(await client.signIn({ user, nonce, model, embeddings: made, renew: inSuccessor, signal })), nonce };
+  } catch (error) {
+    // Another tab, or a request that came late, renewed the credential while the person posed.
+    const renewed = hasCode(error, "model_mismatch") && (await client.credential({ user })).model;
+    const embeddings = renewed && (await inSuccessor(renewed, signal));
+    if (!embeddings) throw error;
+    return { ...(await client.signIn({ user, nonce, model: renewed, embeddings, signal })), nonce };
+  } finally {
+    wipe(made);
+  }
 }
 
 /** Calls the application before the camera opens, so that its round trip adds nothing after the head turn. */
@@ -66,8 +93,9 @@ async function ask({ signal }: Ceremony, name: string, get: () => Promise<string
   return value;
 }
 
-async function look(ceremony: Ceremony, samples: number): Promise<Float32Array[]> {
-  const { client, embedder, liveness, video, timeoutMs, show } = ceremony;
+/** `next` is a model that may be needed afterwards. It loads while the person poses, if the server takes it. */
+async function look(ceremony: Ceremony, embedder: Embedder, count: number, next?: Embedder): Promise<Sample[]> {
+  const { client, liveness, video, timeoutMs, show } = ceremony;
   const finished = new AbortController();
   const signal = AbortSignal.any([ceremony.signal, finished.signal]);
   signal.throwIfAborted();
@@ -81,27 +109,34 @@ async function look(ceremony: Ceremony, samples: number): Promise<Float32Array[]
         showLoading();
         return source;
       }),
-      embedder
-        .load((fraction) => {
-          progress = fraction;
-          showLoading();
-        })
-        .then(() => selfTest(embedder)),
+      prepare(embedder, (fraction) => {
+        progress = fraction;
+        showLoading();
+      }),
       client.preload({ signal }),
     ]);
-    const embeddings = await capture({
+    if (next) void loadAhead(ceremony, next);
+    const samples = await captureSamples({
       frames,
       embedder,
-      samples,
+      samples: count,
       liveness,
       timeoutMs,
       signal,
       onStatus: steadily(show),
     });
     show({ state: "sending" });
-    return embeddings;
+    return samples;
   } finally {
     finished.abort();
+  }
+}
+
+async function loadAhead({ client, signal }: Ceremony, embedder: Embedder): Promise<void> {
+  try {
+    if ((await client.models({ signal })).includes(embedder.model)) await embedder.load(() => {});
+  } catch {
+    // The sign-in does not need it, and a renewal tries again.
   }
 }
 
@@ -113,8 +148,4 @@ function steadily(show: Ceremony["show"]): Ceremony["show"] {
     if (state !== shown && performance.now() - since >= STEADY_MS) [shown, since] = [state, performance.now()];
     show({ state: shown, progress });
   };
-}
-
-function wipe(embeddings: Float32Array[]): void {
-  for (const embedding of embeddings) embedding.fill(0);
 }

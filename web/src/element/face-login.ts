@@ -1,9 +1,10 @@
-import { type Embedder, faceApiEmbedder, type Liveness } from "../camera/index.js";
+import type { Embedder, Liveness } from "../camera/index.js";
 import { unlessAborted } from "../client/abort.js";
 import { type Client, createClient, FaceveilError } from "../client/index.js";
 import { type Ceremony, enroll, signIn } from "./ceremony.js";
 import { emit, type FaceLoginEventMap } from "./events.js";
 import { onLeave } from "./leave.js";
+import { Models } from "./models.js";
 import { type State, type Status, statusOfError } from "./states.js";
 import type { Strings } from "./strings.js";
 import { View } from "./view.js";
@@ -117,7 +118,7 @@ export class FaceLogin extends Base {
     const { signal } = running;
     const cancel = (cancelLatest = () => void (signal.aborted || this.cancel()));
     // Once the camera is off, looking away should not lose an attempt that the server may have counted.
-    onLeave(this, signal, () => this.state === "sending" || cancel());
+    onLeave(this, signal, () => ["sending", "renewing"].includes(this.state) || cancel());
     window.addEventListener("pagehide", cancel, { signal });
 
     const show = (status: Status) => void (signal.aborted || this.#show(status));
@@ -141,8 +142,8 @@ export class FaceLogin extends Base {
     if (mode !== "sign-in" && mode !== "enroll") throw invalid('mode must be "sign-in" or "enroll"');
     if (timeoutMs !== undefined && !(timeoutMs > 0)) throw invalid("timeout must be a number of seconds");
     const client = createClient({ server, assets });
-    const embedder = this.embedder ?? faceApiEmbedder({ assets });
-    const ceremony = { client, embedder, liveness, video: this.#view.video, timeoutMs, signal, show };
+    const models = new Models(this.embedder, assets);
+    const ceremony = { client, models, liveness, video: this.#view.video, timeoutMs, signal, show };
 
     if (mode === "enroll") {
       const credential = await enroll(ceremony, () => this.getGrant?.() ?? "", this.label);

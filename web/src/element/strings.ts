@@ -31,6 +31,8 @@ export const DEFAULT_STRINGS = {
   "turn_right.help": "Slowly, about halfway to your shoulder.",
   sending: "Checking",
   "sending.help": "The camera is off.",
+  renewing: "Updating face sign-in",
+  "renewing.help": "The camera is off. This takes a moment.",
 
   signed_in: "You’re signed in",
   "signed_in.help": "",

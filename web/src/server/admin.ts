@@ -40,7 +40,10 @@ export interface Admin {
   grant(user: string, options?: { consent?: string }): Promise<string>;
   /** Oldest first. */
   credentials(user: string): Promise<CredentialInfo[]>;
-  /** Destroys a credential, or returns false if it was already. Another user's id throws `unknown_credential`. */
+  /**
+   * Destroys a credential, or the one that it was renewed to, and returns false if that was done before.
+   * Another user's id throws `unknown_credential`.
+   */
   revoke(user: string, id: string): Promise<boolean>;
   /** Destroys all of the user's credentials, and returns their number. */
   erase(user: string): Promise<number>;

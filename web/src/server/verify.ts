@@ -11,7 +11,7 @@ export interface Expected {
 
 export interface Verified {
   user: string;
-  /** The id of the credential that signed in. */
+  /** The id of the credential that signed in. A renewal may have replaced it since; `revoke` follows that. */
   credential: string;
   tokenId: string;
   issuedAt: Date;

@@ -15,22 +15,22 @@ export async function attempt(frontal: string, turned: string[]): Promise<Outcom
 }
 
 export async function printAttempt(url: string, hold: string, angles: number[]): Promise<Outcome> {
-  const { faceApiEmbedder } = await importCamera();
+  const { defaultEmbedder } = await importCamera();
   const frame = await decode(url);
-  const [face, another] = await faceApiEmbedder().detect(frame);
+  const [face, another] = await defaultEmbedder().detect(frame);
   if (!face || another) return "unprompted";
   const held = (angle: number) => print({ frame, face }, HOLDS[hold]!(angle));
   return play(held(0), angles.map(held));
 }
 
 async function play(frontal: Camera.Frame, turned: Camera.Frame[]): Promise<Outcome> {
-  const { capture, faceApiEmbedder, headTurn } = await importCamera();
+  const { capture, defaultEmbedder, headTurn } = await importCamera();
   const end = new Error("no more frames");
   let queue = Array<Camera.Frame>(MAX_FRONTAL_FRAMES).fill(frontal);
   let prompted = false;
   try {
     await capture({
-      embedder: faceApiEmbedder(),
+      embedder: defaultEmbedder(),
       samples: 1,
       timeoutMs: Infinity,
       frames: async () => queue.shift() ?? Promise.reject(end),

@@ -57,20 +57,34 @@ export async function run(properties: Partial<FaceLogin> = {}): Promise<string> 
   return element.state;
 }
 
+function newCanvas(): CanvasRenderingContext2D {
+  return Object.assign(document.createElement("canvas"), { width: 640, height: 480 }).getContext("2d")!;
+}
+
+function drawScene(context: CanvasRenderingContext2D): void {
+  context.fillStyle = "#cfd8f5";
+  context.fillRect(0, 0, 640, 480);
+  for (const avatar of scene.avatars) drawAvatar(context, avatar);
+  context.fillStyle = `rgb(0 0 0 / ${1 - scene.light})`;
+  context.fillRect(0, 0, 640, 480);
+}
+
+export function drawnFrame(): Frame {
+  const context = newCanvas();
+  drawScene(context);
+  return context.getImageData(0, 0, 640, 480);
+}
+
 /** Puts a drawing of `scene` in the camera's place. `before` may delay the camera or refuse it. */
 export function useDrawnCamera(before?: () => Promise<void>): void {
   openStream = async () => {
     await before?.();
-    const context = Object.assign(document.createElement("canvas"), { width: 640, height: 480 }).getContext("2d")!;
+    const context = newCanvas();
     const stream = context.canvas.captureStream();
     const draw = () => {
       const [first] = scene.avatars;
       if (first && scene.obeys) first.yaw = { turn_left: 35, turn_right: -35 }[element.state as string] ?? 0;
-      context.fillStyle = "#cfd8f5";
-      context.fillRect(0, 0, 640, 480);
-      for (const avatar of scene.avatars) drawAvatar(context, avatar);
-      context.fillStyle = `rgb(0 0 0 / ${1 - scene.light})`;
-      context.fillRect(0, 0, 640, 480);
+      drawScene(context);
       if (stream.active) setTimeout(draw, 50);
     };
     draw();
@@ -80,7 +94,7 @@ export function useDrawnCamera(before?: () => Promise<void>): void {
 
 /** A model that reads `scene` in place of the frame. */
 export const drawnEmbedder: Embedder = {
-  model: "face-api",
+  model: "sface",
   sameFaceCosine: 0.9,
   load: async () => {},
   // Square pictures are not the camera's, but crops made by the liveness check or the self-test.
@@ -96,8 +110,8 @@ export const seen = { samples: [] as number[][], lastFrameAt: 0 };
 
 /** The default embedder and liveness check, unchanged, but reporting to `seen`. */
 export async function watched(): Promise<Partial<FaceLogin>> {
-  const { faceApiEmbedder, headTurn } = await importCamera();
-  const model = faceApiEmbedder();
+  const { defaultEmbedder, headTurn } = await importCamera();
+  const model = defaultEmbedder();
   const embedded: number[][] = [];
   return {
     embedder: {

@@ -2,10 +2,10 @@
 import { setWasmPaths } from "@tensorflow/tfjs-backend-wasm";
 import * as tf from "@tensorflow/tfjs-core";
 import { nets } from "@vladmandic/face-api";
-import { FaceveilError } from "../../client/errors.js";
 import type { Face, Frame, Point } from "../embedder.js";
 import { centroid, distance, faceHeight, fitSimilarity, type Affine, project } from "../geometry.js";
 import { cropFace, meanFace, warp } from "../pixels.js";
+import { requireRunnable } from "../wasm.js";
 import { NETWORKS } from "./pack.js";
 
 const MIN_DETECTOR_SCORE = 0.4;
@@ -14,12 +14,7 @@ const CROP_SIZE = 150;
 
 /** Starts the wasm backend and fills the networks from the sections of the pack. */
 export async function start([wasm, ...files]: ArrayBuffer[]): Promise<void> {
-  // The backend would hang, rather than fail, if the page's policy forbade wasm.
-  await WebAssembly.compile(wasm!).catch((cause: unknown) => {
-    throw WebAssembly.validate(wasm!)
-      ? new FaceveilError("wasm_blocked", "add 'wasm-unsafe-eval' to script-src in the page's CSP", { cause })
-      : new FaceveilError("unsupported_browser", "this browser has no WebAssembly SIMD", { cause });
-  });
+  await requireRunnable(wasm!);
   // Threads would need workers from blob: URLs.
   tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
   tf.env().platform.fetch = async () => new Response(wasm);

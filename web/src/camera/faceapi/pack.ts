@@ -1,12 +1,7 @@
-/**
- * The model is one gzip file, so that its size on the wire does not depend on how the host is set up.
- * Unpacked, it is a row of sections, each after its length in four bytes: TensorFlow.js's wasm,
- * then the manifest and the weights of each network.
- */
-export const PACK_FILE = "face-api-1.7.15-tfjs-4.22.0.bin";
+import type { Asset, Bytes } from "../download.js";
 
-/** The file's size, near enough for a progress bar. A response may not state it. */
-export const PACK_BYTES = 4_640_000;
+/** A row of sections, each after its length in four bytes: TensorFlow.js's wasm, then the manifest and the weights of each network. */
+export const PACK: Asset = { name: "face-api-1.7.15-tfjs-4.22.0.bin", bytes: 4_640_000 };
 
 export const NETWORKS = {
   tinyFaceDetector: "tiny_face_detector_model",
@@ -14,14 +9,13 @@ export const NETWORKS = {
   faceRecognitionNet: "face_recognition_model",
 } as const;
 
-export async function unpack(packed: Blob): Promise<ArrayBuffer[]> {
-  const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  const view = new DataView(bytes);
-  const sections = [];
-  for (let at = 0; at < bytes.byteLength;) {
+export function sections({ buffer: pack }: Bytes): ArrayBuffer[] {
+  const view = new DataView(pack);
+  const found = [];
+  for (let at = 0; at < pack.byteLength;) {
     const start = at + 4;
     at = start + view.getUint32(at);
-    sections.push(bytes.slice(start, at));
+    found.push(pack.slice(start, at));
   }
-  return sections;
+  return found;
 }

@@ -1,0 +1,80 @@
+import { FaceveilError, requireText } from "../../client/errors.js";
+import { folderUrl } from "../../client/http.js";
+import { type Asset, assetDownload, type Download, scriptFailed } from "../download.js";
+import type { Embedder } from "../embedder.js";
+import { lazyEmbedder } from "../lazy.js";
+import type { PixelFormat } from "../pixels.js";
+import { DETECTOR, NETWORK, NETWORK_PIXELS, RUNTIME } from "./files.js";
+
+export interface OnnxOptions extends Partial<PixelFormat> {
+  /** The model's name in the server's policy. */
+  model: string;
+  /** An ONNX file that takes 1 × 3 × 112 × 112 floats, and whose first output is the embedding. */
+  url: string | URL;
+  /** The folder that `faceveil-assets` filled, for the runtime and the detector. The default is `/faceveil/`. */
+  assets?: string | URL;
+  /** As in `Embedder`. The default is 0.4. */
+  sameFaceCosine?: number;
+}
+
+const SAME_FACE_COSINE = 0.4;
+
+/** OpenCV's YuNet and SFace, which the server's built-in `sface` policy is for. Nothing is fetched before `load`. */
+export function defaultEmbedder({ assets }: { assets?: string | URL } = {}): Embedder {
+  const description = { model: "sface", sameFaceCosine: SAME_FACE_COSINE };
+  return withDetector(description, NETWORK.name, assets, NETWORK_PIXELS, (folder) => assetDownload(folder, NETWORK));
+}
+
+/** YuNet and an ArcFace-style network of your own. Pixels go in as RGB from -1 to 1, unless you say otherwise. */
+export function onnxEmbedder(options: OnnxOptions): Embedder {
+  const {
+    model,
+    url,
+    assets,
+    sameFaceCosine = SAME_FACE_COSINE,
+    channels = "rgb",
+    mean = 127.5,
+    std = 127.5,
+  } = options;
+  requireText("model", model);
+  requireText("url", url instanceof URL ? url.href : url);
+  if (!["rgb", "bgr"].includes(channels) || !Number.isFinite(mean) || !(Number.isFinite(std) && std > 0)) {
+    throw new FaceveilError("invalid_argument", 'channels must be "rgb" or "bgr", mean a number, and std above zero');
+  }
+  if (!(sameFaceCosine > 0 && sameFaceCosine < 1)) {
+    throw new FaceveilError("invalid_argument", "sameFaceCosine must lie between 0 and 1");
+  }
+  const format = { channels, mean, std };
+  return withDetector({ model, sameFaceCosine }, JSON.stringify([url, format]), assets, format, () => ({
+    url: new URL(url, globalThis.document?.baseURI ?? location.href),
+    remedy: "check the embedder's url",
+    async open(body) {
+      const { withoutWeightInputs } = await import("./graph.js").catch(scriptFailed);
+      return withoutWeightInputs(new Uint8Array(await body.arrayBuffer()));
+    },
+  }));
+}
+
+function withDetector(
+  description: Pick<Embedder, "model" | "sameFaceCosine">,
+  key: string,
+  assets: string | URL = "/faceveil/",
+  format: PixelFormat,
+  network: (folder: URL) => Download,
+): Embedder {
+  return lazyEmbedder(description, key, async (downloads) => {
+    const folder = folderUrl("assets", assets);
+    const get = (asset: Asset) => downloads.get(assetDownload(folder, asset));
+    // The runtime starts while the network is still on its way.
+    const [[{ openNetwork }, detector], file] = await Promise.all([
+      Promise.all([import("./model.js").catch(scriptFailed), get(RUNTIME), get(DETECTOR)]).then(
+        async ([model, ...files]) => [model, await model.openDetector(...files)] as const,
+      ),
+      downloads.get(network(folder)),
+    ]);
+    return {
+      detect: async (frame) => (await detector.find(frame)).map(({ face }) => face),
+      embed: await openNetwork(file, format),
+    };
+  });
+}

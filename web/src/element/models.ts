@@ -1,0 +1,58 @@
+import { defaultEmbedder, type Embedder, faceApiEmbedder, selfTest, type View } from "../camera/index.js";
+import { centroid, distance, faceHeight } from "../camera/geometry.js";
+import { cosine } from "../camera/similarity.js";
+import { wipe } from "../client/embedding.js";
+import { type Client, FaceveilError } from "../client/index.js";
+
+/** The face models that an element can run: the application's own, if it set one, and the built-in ones. */
+export class Models {
+  readonly #own: Embedder | undefined;
+  readonly #builtIn: [Embedder, ...Embedder[]];
+
+  constructor(own: Embedder | undefined, assets: string | undefined) {
+    this.#own = own;
+    this.#builtIn = [defaultEmbedder({ assets }), faceApiEmbedder({ assets })];
+  }
+
+  /** The one that credentials are renewed into. */
+  get preferred(): Embedder {
+    return this.#own ?? this.#builtIn[0];
+  }
+
+  /** The older built-in model is taken only where the server's policies ask for it. */
+  async forEnrolment(client: Client, signal: AbortSignal): Promise<Embedder> {
+    if (this.#own) return this.#own;
+    const open = await client.models({ signal });
+    const [first] = open.flatMap((model) => this.#builtIn.filter((embedder) => embedder.model === model));
+    if (first) return first;
+    const message = `the server takes ${open.join(", ") || "no enrolment"}: give it the sface policy, or set the element's embedder`;
+    throw new FaceveilError("unknown_profile", message);
+  }
+
+  forCredential(model: string): Embedder {
+    const found = [this.preferred, ...this.#builtIn].find((embedder) => embedder.model === model);
+    if (found) return found;
+    throw new FaceveilError("model_mismatch", `the credential is for the model ${model}, not ${this.preferred.model}`);
+  }
+}
+
+export async function prepare(embedder: Embedder, onProgress: (fraction: number) => void): Promise<void> {
+  await embedder.load(onProgress);
+  await selfTest(embedder);
+}
+
+/** Embeds the faces that another model sampled. Returns nothing unless this one, too, finds one person in most of them. */
+export async function embedAgain(embedder: Embedder, views: readonly View[]): Promise<Float32Array[] | undefined> {
+  const embeddings: Float32Array[] = [];
+  for (const { frame, face } of views) {
+    // Each detector places the points in its own way, and a network needs those of its own.
+    const same = (await embedder.detect(frame)).find(
+      (found) => distance(centroid(found), centroid(face)) < faceHeight(face) / 2,
+    );
+    if (same) embeddings.push((await embedder.embed(frame, same)).slice());
+  }
+  const agree = embeddings.every((a) => embeddings.every((b) => cosine(a, b) >= embedder.sameFaceCosine));
+  if (agree && embeddings.length > views.length / 2) return embeddings;
+  wipe(embeddings);
+  return undefined;
+}
