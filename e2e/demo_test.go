@@ -17,33 +17,28 @@ import (
 	"github.com/faceveil/faceveil/e2e/chromium"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 	"github.com/faceveil/faceveil/e2e/webtest"
-	"github.com/faceveil/faceveil/server"
 )
 
 type demoPage struct {
 	*chromium.Page
 	origin string
+	// terminal stops the command, and returns what it printed.
+	terminal func() string
 }
 
 // openDemo runs the real command with no settings, and opens it under another name than the one that it listens on.
-func openDemo(t *testing.T, command string) demoPage {
+func openDemo(t *testing.T, command, site string) demoPage {
 	port := webtest.FreePort(t)
 	folder := t.TempDir()
-	serve := exec.Command(command, "serve", "--demo", "--demo-assets", webtest.Site(t), "--addr", "localhost:"+port)
+	serve := exec.Command(command, "serve", "--demo", "--demo-assets", site, "--addr", "localhost:"+port)
 	serve.Dir, serve.Env = folder, []string{"FACEVEIL_DB=never-opened.db"}
-	webtest.Background(t, serve)
+	stop := webtest.Background(t, serve)
 	webtest.WaitForPort(t, port)
 	assert.NoFileExists(t, filepath.Join(folder, "never-opened.db"))
 
-	page := demoPage{chromium.Start(t).Open(t, "http://127.0.0.1:"+port, chromedp.EmulateViewport(1200, 800)), "http://localhost:" + port}
+	page := demoPage{chromium.Start(t).Open(t, "http://127.0.0.1:"+port, chromedp.EmulateViewport(1200, 800)), "http://localhost:" + port, stop}
 	page.result()
 	return page
-}
-
-func builtinPolicies(tb testing.TB) []server.Policy {
-	policies, err := server.BuiltinPolicies()
-	require.NoError(tb, err)
-	return policies
 }
 
 func (p demoPage) result() string {
@@ -80,9 +75,34 @@ func assertOnlyRefusalsLogged(t *testing.T, page *chromium.Page) {
 func TestWidgetDemo(t *testing.T) {
 	command := filepath.Join(t.TempDir(), "faceveil")
 	webtest.Run(t, webtest.Root(t), "go", "build", "-o", command, "./cmd/faceveil")
-	t.Run("generated samples", func(t *testing.T) { testDemoSamples(t, openDemo(t, command)) })
-	t.Run("files", func(t *testing.T) { testDemoFiles(t, openDemo(t, command)) })
-	t.Run("camera", func(t *testing.T) { testDemoCamera(t, openDemo(t, command)) })
+	t.Run("generated samples", func(t *testing.T) { testDemoSamples(t, openDemo(t, command, webtest.Site(t))) })
+	t.Run("files", func(t *testing.T) { testDemoFiles(t, openDemo(t, command, webtest.Site(t))) })
+	t.Run("camera", func(t *testing.T) {
+		webtest.NeedWeights(t)
+		testDemoCamera(t, openDemo(t, command, webtest.Site(t)))
+	})
+	t.Run("without the weights", func(t *testing.T) {
+		site := t.TempDir()
+		require.NoError(t, os.CopyFS(filepath.Join(site, "demo"), os.DirFS(filepath.Join(webtest.Site(t), "demo"))))
+		require.NoError(t, os.CopyFS(filepath.Join(site, "faceveil"), os.DirFS(filepath.Join(webtest.Dist(t), "assets"))))
+		testDemoOlderModel(t, openDemo(t, command, site))
+	})
+}
+
+func testDemoOlderModel(t *testing.T, page demoPage) {
+	const notice = "older and much weaker face model.*FACEVEIL_MODELS"
+	assert.Regexp(t, notice, chromium.Call[string](page.Page, `() => document.body.innerText`))
+	useDrawnFace(t, page.Page)
+	chromium.Call[chromedp.Void](page.Page, `() => void Object.assign(document.querySelector("face-login"), { embedder: undefined, liveness: false })`)
+	require.Equal(t, "sign_in", runElement(page.Page, "face-login"))
+	assert.Contains(t, page.result(), "Enrolled alice")
+	assert.Equal(t, "signed_in", runElement(page.Page, "face-login"))
+	assert.Contains(t, page.result(), "Signed in as alice")
+	assert.Contains(t, textOf(page.Page, "#wire"), "face-api/128/")
+	assert.Regexp(t, notice, page.terminal())
+	page.Do(chromedp.EmulateViewport(360, 700))
+	page.Screenshot("demo-older-model")
+	assertOnlyRefusalsLogged(t, page.Page)
 }
 
 func testDemoSamples(t *testing.T, page demoPage) {
@@ -108,7 +128,7 @@ func testDemoSamples(t *testing.T, page demoPage) {
 
 	var sent []string
 	for _, request := range page.Requests() {
-		assert.NotRegexp(t, "face-api-|networks|reader", request.URL, "loaded without need")
+		assert.NotRegexp(t, heavyModelFiles+"|reader", request.URL, "loaded without need")
 		if strings.Contains(request.URL, "/v1/") {
 			sent = append(sent, string(request.Body))
 		}
@@ -145,6 +165,7 @@ func testDemoFiles(t *testing.T, page demoPage) {
 
 func testDemoCamera(t *testing.T, page demoPage) {
 	page.Screenshot("demo-start")
+	assert.Empty(t, textOf(page.Page, "#notice"))
 	useDrawnFace(t, page.Page)
 	chromium.Call[chromedp.Void](page.Page, `() => stage.useDrawnCamera(() => Promise.reject(new DOMException("", "NotFoundError")))`)
 	assert.Equal(t, "camera_missing", runElement(page.Page, "face-login"))
@@ -162,6 +183,12 @@ func testDemoCamera(t *testing.T, page demoPage) {
 	assert.Contains(t, page.result(), "Signed in as alice")
 	page.Screenshot("demo-camera")
 	assert.Contains(t, page.press("#devices button"), "Revoked")
+	// As the browser restores a choice after Back.
+	chromium.Call[chromedp.Void](page.Page, `() => {
+		document.querySelector('#mode [value="enroll"]').checked = true;
+		dispatchEvent(new PageTransitionEvent("pageshow"));
+	}`)
+	page.Wait(`document.querySelector("face-login").state === "enroll"`)
 	assertOnlyRefusalsLogged(t, page.Page)
 }
 

@@ -57,7 +57,7 @@ func startTwoOrigins(t *testing.T) twoOrigins {
 	mux := http.NewServeMux()
 	site := httptest.NewServer(mux)
 	origin := strings.Replace(site.URL, "127.0.0.1", "localhost", 1)
-	api := httptest.NewServer(http.StripPrefix("/auth/face", servertest.Start(t, server.Config{Policies: builtinPolicies(t), Origins: []string{origin}})))
+	api := httptest.NewServer(http.StripPrefix("/auth/face", servertest.Start(t, server.Config{Policies: servertest.Builtin(t), Origins: []string{origin}})))
 	t.Cleanup(api.Close)
 	t.Cleanup(site.Close)
 	mux.HandleFunc("/favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
@@ -65,12 +65,13 @@ func startTwoOrigins(t *testing.T) twoOrigins {
 }
 
 func TestWidgetPackedPackage(t *testing.T) {
+	webtest.NeedWeights(t)
 	app := installExample(t)
 	t.Run("the Vite example", func(t *testing.T) { testViteExample(t, app) })
 	t.Run("the integration guide", func(t *testing.T) { testGuide(t, app) })
 	t.Run("a server may import every entry", func(t *testing.T) {
 		webtest.Run(t, app, "node", "--input-type=module", "--eval", `
-			import "faceveil/element"; import "faceveil/camera"; import "faceveil/server";
+			import "faceveil/element"; import "faceveil/camera"; import "faceveil/server"; import "faceveil/node";
 			import { createClient } from "faceveil";
 			createClient({ server: "/face" });`)
 	})

@@ -26,7 +26,7 @@ func assertOnlyProtocol(t *testing.T, requests []chromium.Request, origins ...st
 	t.Helper()
 	allowed := map[string][]string{
 		protocol.PathEnrollOptions: {"grant"},
-		protocol.PathEnroll:        {"grant", "profile", "label", "replaces", "publicKey", "template", "signature"},
+		protocol.PathEnroll:        {"grant", "profile", "label", "replaces", "publicKey", "template", "signature", "endorsement"},
 		protocol.PathChallenge:     {"credential"},
 		protocol.PathSignIn:        {"credential", "challenge", "nonce", "template", "signature"},
 	}
@@ -41,7 +41,8 @@ func assertOnlyProtocol(t *testing.T, requests []chromium.Request, origins ...st
 		require.NoError(t, json.Unmarshal(request.Body, &fields), request.URL)
 		assert.Subset(t, allowed["/v1/"+route], slices.Collect(maps.Keys(fields)))
 		assert.Less(t, len(request.Body)-len(fields["template"]), 1000, "%s has room for an embedding", request.URL)
-		if text, sent := fields["template"]; sent {
+		// A sign-in with an empty template asks whether the server has a credential.
+		if text, sent := fields["template"]; sent && (text != "" || "/v1/"+route != protocol.PathSignIn) {
 			_, err := core.ParseTemplate(text)
 			require.NoError(t, err)
 			templates++

@@ -101,7 +101,7 @@ func TestPapersSchemesInChromium(t *testing.T) {
 // BenchmarkChromiumSignIn times signIn from an embedding to a token, against a server on durable SQLite.
 func BenchmarkChromiumSignIn(b *testing.B) {
 	browser := chromium.Start(b)
-	for _, policy := range append(builtinPolicies(b), servertest.Policy) {
+	for _, policy := range append(servertest.Builtin(b, "sface", "face-api"), servertest.Policy) {
 		d := openDevice(b, browser, webtest.Start(b, server.Config{Policies: []server.Policy{policy}}))
 		embedding := synthetic.New(1, policy.Dim).Stranger()
 		require.Empty(b, d.enroll("alice", [][]float32{embedding}))

@@ -14,7 +14,9 @@ import (
 	"github.com/faceveil/faceveil/e2e/chromium"
 	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/e2e/realdata"
+	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/webtest"
+	"github.com/faceveil/faceveil/server"
 )
 
 const clipPeople, printsPerHold = 10, 20
@@ -28,6 +30,7 @@ type clipWidget struct {
 
 func openClipWidget(tb testing.TB) clipWidget {
 	tb.Helper()
+	webtest.NeedWeights(tb)
 	w := clipWidget{widgetPage: widgetPage{tb: tb}, webcam: filepath.Join(tb.TempDir(), "webcam.y4m")}
 	w.play("person01-a")
 	w.site = startWidgetSite(tb)
@@ -77,7 +80,23 @@ func TestWidgetRealPeople(t *testing.T) {
 			assert.Equal(t, "no_match", code, "%s as %s", clipPerson(i), victim)
 		}
 	}
-	manual.Says(t, "widget.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
+	manual.Says(t, "face-model.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
+}
+
+// Those who enrolled under the older model pass the same check with its landmarks, until they are renewed.
+func TestWidgetRealTurnWithTheOlderModel(t *testing.T) {
+	t.Parallel()
+	w := clipWidget{widgetPage: widgetPage{tb: t}, webcam: filepath.Join(t.TempDir(), "webcam.y4m"), site: startWidgetPages(t)}
+	w.play("continuous-turn")
+	w.site.startAPI(server.Config{Policies: servertest.Builtin(t, "face-api")})
+	w.widgetPage = openWidgetPage(t, chromium.Start(t, chromium.Webcam(w.webcam)), w.site.URL)
+	w.exec("await stage.mount({ timeout: 90 })")
+	w.enroll("ada")
+	assert.Equal(t, "signed_in", w.signIn("ada"))
+	assert.Contains(t, w.site.credentialOf(t, "ada").Profile, "face-api/", "the policy asks for it by name")
+	for _, request := range w.Requests() {
+		assert.NotRegexp(t, "onnxruntime|sface", request.URL, "the server does not take the new model")
+	}
 }
 
 func TestWidgetRealTurnAndPhotos(t *testing.T) {
@@ -110,6 +129,7 @@ func TestWidgetRealTurnAndPhotos(t *testing.T) {
 // Sequences that the clips do not hold, fed frame by frame.
 func TestWidgetRealSequences(t *testing.T) {
 	t.Parallel()
+	webtest.NeedWeights(t)
 	photos := t.TempDir()
 	for _, archive := range []string{"head-poses.tar", "lfw-photos.tar"} {
 		webtest.Run(t, photos, "tar", "xf", realdata.Path(t, archive))
@@ -155,7 +175,7 @@ func TestWidgetRealSequences(t *testing.T) {
 		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
 		if hold == "creased" {
 			assert.LessOrEqual(t, len(passed), printsPerHold/20)
-			manual.Says(t, "widget.md", "| **%d of %d passes** |", len(passed), printsPerHold)
+			manual.Says(t, "widget.md", "each half by 25° | %d of %d pass |", len(passed), printsPerHold)
 		} else {
 			assert.Empty(t, passed, hold)
 		}

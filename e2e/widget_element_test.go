@@ -66,7 +66,7 @@ func TestWidgetByKeyboard(t *testing.T) {
 
 	assert.Empty(t, page.Errors())
 	for _, request := range page.Requests() {
-		assert.NotRegexp(t, "face-api-|networks", request.URL, "a replaced embedder must spare the download")
+		assert.NotRegexp(t, heavyModelFiles, request.URL, "a replaced embedder must spare the download")
 	}
 }
 

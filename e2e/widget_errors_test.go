@@ -109,7 +109,13 @@ func TestWidgetFailures(t *testing.T) {
 	t.Run("wasm_blocked", func(t *testing.T) {
 		site.Mux.HandleFunc("/no-wasm", webtest.EmptyPage("default-src 'self'"))
 		page := openDrawnWidget(t, browser, site.URL+"/no-wasm")
-		page.requireError("wasm_blocked", page.run(`user: "ada", embedder: undefined`))
+		page.requireError("wasm_blocked", page.run(`user: "ada"`))
+		for _, model := range []string{"faceApiEmbedder", "defaultEmbedder"} {
+			if model == "defaultEmbedder" {
+				webtest.NeedWeights(t)
+			}
+			assert.Equal(t, "wasm_blocked", widgetValue[string](page, `(await import("/sdk/camera/index.js")).`+model+`().load(() => {}).catch(({ code }) => code)`))
+		}
 	})
 	t.Run("offline", func(t *testing.T) {
 		page := openDrawnWidget(t, browser, site.URL)
@@ -143,6 +149,7 @@ func TestWidgetFailures(t *testing.T) {
 
 // The real model, before the drawn camera.
 func TestWidgetLoadsTheModel(t *testing.T) {
+	webtest.NeedWeights(t)
 	site := startWidgetSite(t)
 	browser := chromium.Start(t)
 	open := func() widgetPage {
@@ -153,7 +160,7 @@ func TestWidgetLoadsTheModel(t *testing.T) {
 
 	page := open()
 	for _, request := range page.Requests() {
-		assert.NotRegexp(t, "/faceveil/|networks", request.URL, "nothing heavy loads before the start")
+		assert.NotRegexp(t, "/faceveil/|"+heavyModelFiles, request.URL, "nothing heavy loads before the start")
 	}
 	repair := site.inject(t, func(w http.ResponseWriter, r *http.Request) bool {
 		if !strings.HasSuffix(r.URL.Path, ".bin") {
@@ -186,9 +193,8 @@ func TestWidgetLoadsTheModel(t *testing.T) {
 	page.requireError("timeout", page.run(""))
 	assert.Contains(t, widgetValue[[]string](page, "stage.states()"), "no_face")
 	assert.True(t, widgetValue[bool](page, `stage.events.some(({ detail }) => detail.state === "loading" && detail.progress > 0)`))
-	assert.False(t, widgetValue[bool](page, `"_tfengine" in window`), "the page's own TensorFlow.js would be disturbed")
 	first := sent()
-	require.Greater(t, first, 4_000_000)
+	require.Greater(t, first, 11_000_000)
 
 	later := open()
 	later.requireError("timeout", later.run(""))
@@ -200,14 +206,15 @@ func TestWidgetLoadsTheModel(t *testing.T) {
 		address, err := url.Parse(request.URL)
 		require.NoError(t, err)
 		require.Equal(t, site.URL, address.Scheme+"://"+address.Host, "no request goes to a third party")
+		assert.NotRegexp(t, "face-api|/networks-", request.URL)
 		if !counted[address.Path] {
 			counted[address.Path] = true
 			total += compressedDownload(t, request.URL)
 		}
 	}
 	t.Logf("first download: %d bytes with gzip", total)
-	assert.LessOrEqual(t, total, 6_500_000)
-	manual.Says(t, "widget.md", "start: %.1f MB with gzip", float64(total)/1e6)
+	assert.LessOrEqual(t, total, 12_500_000)
+	manual.Says(t, "face-model.md", "start: %.1f MB with gzip", float64(total)/1e6)
 
 	later.exec(`stage.scene.avatars = [{ yaw: 0, x: 320, scale: 1 }]; Object.assign(stage.element, { liveness: false, timeout: 80 })`)
 	later.enroll("ada")

@@ -20,12 +20,16 @@ import (
 	"github.com/faceveil/faceveil/server"
 )
 
+// heavyModelFiles matches the scripts, runtimes and weights of both built-in models.
+const heavyModelFiles = `\.bin$|/(networks|model)-\w+\.js`
+
 // widgetSite is an application with a faceveil server under /api, on the built-in policies.
 type widgetSite struct {
 	URL string
 	API *servertest.Server
 	Mux *http.ServeMux
 
+	tb    testing.TB
 	ahead atomic.Int64
 	fault atomic.Pointer[widgetFault]
 }
@@ -35,7 +39,15 @@ type widgetFault func(http.ResponseWriter, *http.Request) bool
 
 func startWidgetSite(tb testing.TB) *widgetSite {
 	tb.Helper()
-	site := &widgetSite{Mux: webtest.Pages(tb)}
+	site := startWidgetPages(tb)
+	site.startAPI(server.Config{Policies: servertest.Builtin(tb)})
+	return site
+}
+
+// startWidgetPages starts the site without its faceveil server.
+func startWidgetPages(tb testing.TB) *widgetSite {
+	tb.Helper()
+	site := &widgetSite{tb: tb, Mux: webtest.Pages(tb)}
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if fault := site.fault.Load(); fault == nil || !(*fault)(w, r) {
 			site.Mux.ServeHTTP(w, r)
@@ -44,14 +56,6 @@ func startWidgetSite(tb testing.TB) *widgetSite {
 	tb.Cleanup(listener.Close)
 	site.URL = listener.URL
 
-	policies, err := server.BuiltinPolicies()
-	require.NoError(tb, err)
-	site.API = servertest.Start(tb, server.Config{
-		Policies: policies,
-		Origins:  []string{site.URL},
-		Now:      func() time.Time { return time.Now().Add(time.Duration(site.ahead.Load())) },
-	})
-	site.Mux.Handle("/api/", http.StripPrefix("/api", site.API))
 	site.Mux.HandleFunc("/grant", func(w http.ResponseWriter, r *http.Request) {
 		reply, err := site.API.Admin.Grant(r.Context(), protocol.GrantRequest{User: r.FormValue("user")})
 		if err != nil {
@@ -68,6 +72,13 @@ func startWidgetSite(tb testing.TB) *widgetSite {
 		_, _ = io.WriteString(w, stage)
 	})
 	return site
+}
+
+func (s *widgetSite) startAPI(config server.Config) {
+	config.Origins = []string{s.URL}
+	config.Now = func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) }
+	s.API = servertest.Start(s.tb, config)
+	s.Mux.Handle("/api/", http.StripPrefix("/api", s.API))
 }
 
 // skipWait moves the server's clock past any wait.

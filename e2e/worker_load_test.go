@@ -78,9 +78,7 @@ func assertFlatMemory(tb testing.TB, policy server.Policy, requests int) (first,
 func TestBackendsWorkerMemoryIsFlat(t *testing.T) { assertFlatMemory(t, servertest.Policy, 1500) }
 
 func forEachPolicy(b *testing.B, run func(*testing.B, server.Policy)) {
-	builtin, err := server.BuiltinPolicies()
-	require.NoError(b, err)
-	for _, policy := range append(builtin, servertest.Policy) {
+	for _, policy := range append(servertest.Builtin(b, "sface", "face-api"), servertest.Policy) {
 		b.Run(fmt.Sprintf("%s-%d", policy.Model, policy.Dim), func(b *testing.B) {
 			run(b, policy)
 			b.ReportMetric(0, "ns/op")

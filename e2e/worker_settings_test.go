@@ -46,6 +46,8 @@ func TestBackendsWorkerFailsClosedOnBadSettings(t *testing.T) {
 		{"FACEVEIL_ORIGIN", "*", "FACEVEIL_ORIGIN, FACEVEIL_ADMIN_TOKEN or FACEVEIL_POLICY is not valid"},
 		{"FACEVEIL_ADMIN_TOKEN", "hunter2", "FACEVEIL_ORIGIN, FACEVEIL_ADMIN_TOKEN or FACEVEIL_POLICY is not valid"},
 		{"FACEVEIL_POLICY", server.Policy{Model: "test", Dim: 512, MinScore: 0.5}, "FACEVEIL_POLICY is not valid"},
+		{"FACEVEIL_POLICY", "no-such-model", "FACEVEIL_POLICY is not valid"},
+		{"FACEVEIL_POLICY", []string{}, "FACEVEIL_POLICY is not valid"},
 		{"FACEVEIL_EXPIRE_DAYS", "90d", "FACEVEIL_EXPIRE_DAYS must be a whole number"},
 		{"RATE_LIMITER", nil, "the binding RATE_LIMITER is missing"},
 	} {
@@ -64,6 +66,16 @@ func TestBackendsWorkerFailsClosedOnBadSettings(t *testing.T) {
 	} {
 		worker.rebind(c[0].(string), c[1])
 		require.NoError(t, user.signIn(t.Context()), c[0])
+	}
+
+	for _, c := range []struct {
+		value any
+		open  string
+	}{{nil, "sface"}, {"face-api", "face-api"}, {"face-api, sface", "face-api sface"}, {[]any{other, "face-api"}, "other face-api"}} {
+		worker.rebind("FACEVEIL_POLICY", c.value)
+		models, err := worker.Client.Models(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, strings.Fields(c.open), models)
 	}
 
 	worker.rebind("FACEVEIL_ADMIN_TOKEN", "the-token-that-replaced-it")

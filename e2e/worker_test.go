@@ -40,7 +40,7 @@ func TestBackendsConformanceWorker(t *testing.T) {
 	}})
 }
 
-// The page is on another origin than the Worker, which has its built-in policy.
+// The page is on another origin than the Worker, which has its built-in policies.
 func TestBackendsWorkerFromChromium(t *testing.T) {
 	site := httptest.NewUnstartedServer(nil)
 	origin := "http://" + site.Listener.Addr().String()
@@ -58,8 +58,9 @@ func TestBackendsWorkerFromChromium(t *testing.T) {
 	require.NoError(t, err)
 	chromium.Call[chromedp.Void](page, `async (server, grant, embeddings) => {
 		window.face = sdk.createClient({ server });
-		await face.enroll({ grant, embeddings });
+		await face.enroll({ grant, embeddings, model: "sface" });
 	}`, worker.URL, grant.Grant, people[0][:3])
+	assert.Equal(t, []string{"sface"}, chromium.Call[[]string](page, `() => face.models()`))
 
 	token := chromium.Call[string](page, `async (embedding) => (await face.signIn({ user: "ada", nonce: "n", embedding })).token`, people[0][3])
 	claims, err := client.NewVerifier(worker.URL, origin).Verify(t.Context(), token, "n")
@@ -99,7 +100,7 @@ func TestBackendsMoveFromD1ToPostgresToSQLiteAndBack(t *testing.T) {
 		require.NoError(t, err)
 		imported, err := job(to).Import(ctx, &export)
 		require.NoError(t, err)
-		require.Equal(t, people, imported.Added)
+		require.Equal(t, people+1, imported.Added, "the revocation added an empty row")
 
 		for i, user := range users {
 			user.url = to

@@ -35,10 +35,11 @@ func TestBackendsMoveBetweenStores(t *testing.T) {
 
 	original := s.export("--server", first.URL, "--batch=7")
 	second := s.serve(postgres)
-	assert.Equal(t, "read 30 rows: added 30, destroyed 0", s.run("import", "--server", second.URL, "export.jsonl"))
+	// The revocation has added an empty row.
+	assert.Equal(t, "read 31 rows: added 31, destroyed 0", s.run("import", "--server", second.URL, "export.jsonl"))
 	assert.Equal(t, original, s.export("--db", postgres))
 	s.run("import", "--db=third.db", "export.jsonl")
-	assert.Equal(t, "read 30 rows: added 0, destroyed 0", s.run("import", "--db=third.db", "export.jsonl"))
+	assert.Equal(t, "read 31 rows: added 0, destroyed 0", s.run("import", "--db=third.db", "export.jsonl"))
 	assert.Equal(t, original, s.export("--db=third.db"))
 
 	for _, n := range []*node{second, s.serve("third.db")} {

@@ -143,6 +143,14 @@ func (p *Page) Screenshot(name string) {
 	}
 }
 
+// NoCache is an action that makes the tab ask the server for every file.
+func NoCache() chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
+		return err
+	})
+}
+
 // ColorScheme is an action that makes the tab prefer "light" or "dark".
 func ColorScheme(scheme string) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {

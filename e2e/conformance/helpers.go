@@ -29,8 +29,9 @@ func newUser() string { return "user-" + rand.Text() }
 // outcome is what came of a raw request.
 type outcome struct {
 	protocol.Error
-	Token  string
-	header http.Header
+	Token   string
+	Renewal *protocol.Renewal
+	header  http.Header
 }
 
 // send makes a raw request. Headers come as name, value. It may be called from any goroutine.

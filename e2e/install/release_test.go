@@ -44,6 +44,7 @@ func TestMakeDistNamesEveryPlatform(t *testing.T) {
 }
 
 func TestRelease(t *testing.T) {
+	webtest.NeedWeights(t)
 	webtest.DependOn(t, "cmd", "core", "internal", "server", "tools", "wasm", "web/dist")
 	checkout := user{T: t, dir: webtest.Root(t)}
 	release := func(more string) (dist string) {
@@ -80,7 +81,7 @@ func TestRelease(t *testing.T) {
 	t.Run("licences", func(t *testing.T) {
 		assert.Equal(t, checkout.read("LICENSE"), archive.read("LICENSE"))
 		text := archive.read(notices)
-		for _, part := range []string{"== Go: LICENSE", "== modernc.org/sqlite v", "SIL OPEN FONT LICENSE", "== TensorFlow.js"} {
+		for _, part := range []string{"== Go: LICENSE", "== modernc.org/sqlite v", "SIL OPEN FONT LICENSE", "== TensorFlow.js", "== SFace", "== YuNet", "Vincent Mühler"} {
 			assert.Contains(t, text, part)
 		}
 		assert.NotContains(t, text, "testify", "only tests use it")
@@ -91,7 +92,14 @@ func TestRelease(t *testing.T) {
 		url := u.serveTestPolicy()
 		u.enrollAndSignIn(url, url)
 	})
-	t.Run("demo", func(t *testing.T) { useDemo(t, withBinary(t, binary).serve("--demo")) })
+	t.Run("demo", func(t *testing.T) {
+		url := withBinary(t, binary).serve("--demo")
+		useDemo(t, url)
+		reply, err := http.Head(url + "/faceveil/sface-2021dec-1.bin")
+		require.NoError(t, err)
+		defer reply.Body.Close()
+		assert.Greater(t, reply.ContentLength, int64(7e6), "the binary holds the weights")
+	})
 	t.Run("npm", func(t *testing.T) { useTarball(t, filepath.Join(dist, name+".tgz"), binary) })
 	t.Run("worker", func(t *testing.T) {
 		bundle := unpack(t, dist, name+"-worker")
@@ -114,6 +122,8 @@ func useTarball(t *testing.T, tarball, binary string) {
 	app.run("npx", "--no", "faceveil-assets", "public/faceveil")
 	assert.FileExists(t, app.path("node_modules", "faceveil", "dist", "LICENSE"))
 	assert.FileExists(t, app.path("public", "faceveil", notices))
+	assert.Contains(t, app.run("ls", "public/faceveil"), "sface-")
+	assert.NotRegexp(t, "sface-|yunet-|onnx$", app.run("tar", "tzf", tarball), "users get the weights from their publisher")
 	esbuild := filepath.Join(webtest.Root(t), "web", "node_modules", ".bin", "esbuild")
 	app.run(esbuild, "--bundle", "--format=esm", "--outdir=public", app.write("page.js", `export * from "faceveil";`))
 	app.write("public/index.html", "<!doctype html>")

@@ -31,14 +31,14 @@ type user struct {
 	env []string
 }
 
-// newUser keeps the machine's settings, such as its proxies, but none of the Makefile's or faceveil's.
+// newUser keeps the machine's settings, such as its proxies, but none of the Makefile's, and of faceveil's only FACEVEIL_MODELS.
 func newUser(t *testing.T, env ...string) user {
 	kept := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return strings.HasPrefix(name, "FACEVEIL_") || strings.HasPrefix(name, "GIT_") ||
+		return (strings.HasPrefix(name, "FACEVEIL_") && name != "FACEVEIL_MODELS") || strings.HasPrefix(name, "GIT_") ||
 			slices.Contains([]string{"GOEXPERIMENT", "GOTOOLCHAIN", "GOROOT", "GOFLAGS", "GODEBUG"}, name)
 	})
-	return user{t, t.TempDir(), append(kept, env...)}
+	return user{t, t.TempDir(), append(append(kept, webtest.Offline), env...)}
 }
 
 func (u user) path(name ...string) string { return filepath.Join(u.dir, filepath.Join(name...)) }

@@ -3,9 +3,11 @@ package servertest
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -74,12 +76,22 @@ func OpenStore(tb testing.TB, name string) server.Store {
 	return store
 }
 
-// Enroll enrols a user on the first origin.
+// Builtin returns built-in policies as --policy names them, and so open to enrolment. With no name, they are the defaults.
+func Builtin(tb testing.TB, models ...string) []server.Policy {
+	tb.Helper()
+	policies, err := server.SelectPolicies(models, func(string) (server.Policy, error) { return server.Policy{}, errors.New("not built in") })
+	require.NoError(tb, err)
+	return policies
+}
+
+// Enroll enrols a user on the first origin, under the first policy for embeddings of this length.
 func (s *Server) Enroll(tb testing.TB, user string, embeddings [][]float32) *client.Credential {
 	tb.Helper()
 	grant, err := s.Admin.Grant(tb.Context(), protocol.GrantRequest{User: user, Origin: s.Config.Origins[0]})
 	require.NoError(tb, err)
-	credential, err := s.Client.Enroll(tb.Context(), client.Enrollment{Grant: grant.Grant, Embeddings: embeddings})
+	at := slices.IndexFunc(s.Config.Policies, func(policy server.Policy) bool { return policy.Dim == len(embeddings[0]) })
+	require.GreaterOrEqual(tb, at, 0, "no policy has this length")
+	credential, err := s.Client.Enroll(tb.Context(), client.Enrollment{Grant: grant.Grant, Model: s.Config.Policies[at].Model, Embeddings: embeddings})
 	require.NoError(tb, err)
 	return credential
 }

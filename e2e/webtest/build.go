@@ -38,9 +38,20 @@ func Site(tb testing.TB) string {
 	return filepath.Join(output(tb), "site")
 }
 
+// NeedWeights skips a test of the default face model if the build had to do without it.
+func NeedWeights(tb testing.TB) {
+	tb.Helper()
+	found, err := fs.Glob(os.DirFS(Site(tb)), "faceveil/sface-*")
+	require.NoError(tb, err)
+	if len(found) == 0 {
+		tb.Skip("the face model's weights are neither cached nor in FACEVEIL_MODELS")
+	}
+}
+
 func output(tb testing.TB) string {
 	tb.Helper()
 	return BuildOnce(tb, "test", func(dir string) {
+		_ = os.Getenv("FACEVEIL_MODELS") // as DependOn does for folders
 		DependOn(tb, "web/src", "web/demo", "web/scripts", "wasm", "cmd/wasmbuild")
 		Run(tb, filepath.Join(Root(tb), "web"), "npm", "run", "build", "--", "--dist", filepath.Join(dir, "dist"), "--site", filepath.Join(dir, "site"))
 	})

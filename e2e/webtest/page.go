@@ -2,6 +2,7 @@ package webtest
 
 import (
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -20,10 +21,16 @@ func Pages(tb testing.TB) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{$}", EmptyPage(CSP))
 	mux.HandleFunc("/favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	mux.Handle("/faceveil/", http.StripPrefix("/faceveil/", http.FileServer(http.Dir(filepath.Join(dist, "assets")))))
+	mux.Handle("/faceveil/", http.StripPrefix("/faceveil/", http.FileServer(http.Dir(filepath.Join(Site(tb), "faceveil")))))
 	mux.HandleFunc("/idb.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, idb) })
-	mux.HandleFunc("/sdk/{path...}", func(w http.ResponseWriter, r *http.Request) {
-		script, err := os.ReadFile(filepath.Join(dist, r.PathValue("path")))
+	mux.Handle("/sdk/", Scripts(dist))
+	return mux
+}
+
+// Scripts serves a built package at /sdk/.
+func Scripts(dist string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		script, err := fs.ReadFile(os.DirFS(dist), strings.TrimPrefix(r.URL.Path, "/sdk/"))
 		if err != nil {
 			http.NotFound(w, r)
 			return
@@ -31,8 +38,7 @@ func Pages(tb testing.TB) *http.ServeMux {
 		w.Header().Set("Content-Type", "text/javascript")
 		// An application's bundler would resolve the package's one dependency. An import map would need a looser CSP.
 		_, _ = io.WriteString(w, strings.ReplaceAll(string(script), `from"idb"`, `from"/idb.js"`))
-	})
-	return mux
+	}
 }
 
 // EmptyPage serves a page with nothing on it.
