@@ -40,6 +40,14 @@ func TestBackendsConformanceWorker(t *testing.T) {
 	}})
 }
 
+// The loader boots Go once at the top level, where the clock stands at zero.
+func TestBackendsWorkerStartsQuietly(t *testing.T) {
+	worker := workerd.Start(t, workerd.Options{})
+	require.True(t, worker.Cron(t))
+	worker.Stop()
+	assert.Equal(t, "faceveil: listening on "+worker.URL+"\n", worker.Log())
+}
+
 // The page is on another origin than the Worker, which has its built-in policies.
 func TestBackendsWorkerFromChromium(t *testing.T) {
 	site := httptest.NewUnstartedServer(nil)

@@ -32,8 +32,15 @@ function newGo(env: object, binding: object) {
  */
 export function rehearse(): void {
   const go = newGo({}, {});
-  const gojs = { ...go.importObject.gojs, "runtime.getRandomData": () => {} };
-  void go.run(new WebAssembly.Instance(module, { gojs }));
+  const gojs = {
+    ...go.importObject.gojs,
+    "runtime.getRandomData": () => {},
+    // The clock there stands at zero, which Go takes for a fault. A result goes one word above the stack pointer.
+    "runtime.nanotime1": (stack: number) => new DataView(memory.buffer).setBigInt64(stack + 8, 1n, true),
+  };
+  const instance = new WebAssembly.Instance(module, { gojs });
+  const memory: WebAssembly.Memory = instance.exports.mem as WebAssembly.Memory;
+  void go.run(instance);
 }
 
 /** One running copy of the Go program, bound to the env it started with. */
