@@ -1,5 +1,5 @@
 # The vector kernels need this toolchain and experiment. Go fetches the toolchain by itself.
-export GOTOOLCHAIN := go1.27.3
+export GOTOOLCHAIN := go1.27.5
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 
@@ -14,10 +14,10 @@ PLAIN := GOTOOLCHAIN=auto GOEXPERIMENT=
 KERNEL_PACKAGES = $(sort ./core $(addprefix ./,$(dir $(shell grep -rl --include='*.go' --exclude-dir=node_modules goexperiment.simd *))))
 WASM_PACKAGES := ./core ./protocol ./server ./server/sqlstore ./internal/... ./wasm/...
 UNIT_PACKAGES = $(shell go list ./... | grep -vE '/(e2e|cmd/wasmbuild)(/|$$)')
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
 OUT := dist
-GORELEASER_VERSION := v2.17.0
+GORELEASER_VERSION := v2.20.7
 GORELEASER := bin/goreleaser-$(GORELEASER_VERSION)/goreleaser
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
 
@@ -31,7 +31,7 @@ run: build
 worker: web/node_modules/.package-lock.json
 	go run ./cmd/wasmbuild -o build/worker worker
 	cd web && FACEVEIL_ORIGIN="$${FACEVEIL_ORIGIN:-http://localhost:3000}" exec node --import tsx scripts/worker.ts \
-		--dir ../build/worker --port 8787 --state ../.wrangler/d1 \
+		--dir ../build/worker --port 8787 --state ../.wrangler \
 		--secrets "$${XDG_CONFIG_HOME:-$$HOME/.config}/faceveil/worker.env" $(ARGS)
 
 build: web

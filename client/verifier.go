@@ -45,7 +45,7 @@ type Verifier struct {
 
 // NewVerifier returns a verifier of the tokens that the server at url issues for one origin.
 func NewVerifier(url, origin string) *Verifier {
-	return &Verifier{Endpoint: Endpoint{URL: url}, origin: origin}
+	return &Verifier{URL: url, origin: origin}
 }
 
 // Verify checks a token's signature, issuer, origin, age and nonce. A token can be shown twice within its minute,

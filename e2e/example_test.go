@@ -90,7 +90,7 @@ func testViteExample(t *testing.T, app string) {
 	withClips := realdata.AtHand(t)
 	if withClips {
 		clip := filepath.Join(t.TempDir(), "webcam.y4m")
-		clipWidget{widgetPage: widgetPage{tb: t}, webcam: clip}.play("person01-a")
+		clipWidget{tb: t, webcam: clip}.play("person01-a")
 		camera = append(camera, chromium.Webcam(clip))
 	}
 	page := chromium.Start(t, camera...).Open(t, sites.origin+"/bank/")

@@ -31,7 +31,7 @@ type clipWidget struct {
 func openClipWidget(tb testing.TB) clipWidget {
 	tb.Helper()
 	webtest.NeedWeights(tb)
-	w := clipWidget{widgetPage: widgetPage{tb: tb}, webcam: filepath.Join(tb.TempDir(), "webcam.y4m")}
+	w := clipWidget{tb: tb, webcam: filepath.Join(tb.TempDir(), "webcam.y4m")}
 	w.play("person01-a")
 	w.site = startWidgetSite(tb)
 	w.widgetPage = openWidgetPage(tb, chromium.Start(tb, chromium.Webcam(w.webcam)), w.site.URL)
@@ -86,7 +86,7 @@ func TestWidgetRealPeople(t *testing.T) {
 // Those who enrolled under the older model pass the same check with its landmarks, until they are renewed.
 func TestWidgetRealTurnWithTheOlderModel(t *testing.T) {
 	t.Parallel()
-	w := clipWidget{widgetPage: widgetPage{tb: t}, webcam: filepath.Join(t.TempDir(), "webcam.y4m"), site: startWidgetPages(t)}
+	w := clipWidget{tb: t, webcam: filepath.Join(t.TempDir(), "webcam.y4m"), site: startWidgetPages(t)}
 	w.play("continuous-turn")
 	w.site.startAPI(server.Config{Policies: servertest.Builtin(t, "face-api")})
 	w.widgetPage = openWidgetPage(t, chromium.Start(t, chromium.Webcam(w.webcam)), w.site.URL)

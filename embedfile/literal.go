@@ -51,7 +51,7 @@ var closers = [256]byte{'[': ']', '{': '}', '(': ')'}
 
 // scanLiterals reads a sequence of literals, and streams the items of an outermost list.
 func scanLiterals(r *bufio.Reader, out *collector) error {
-	p := &parser{input: input{r: r, line: 1}}
+	p := &parser{r: r, line: 1}
 	emit := func(n node) error {
 		p.held, p.nodes = 0, 0
 		return emitRecord(n, out)
@@ -80,7 +80,7 @@ func scanLiterals(r *bufio.Reader, out *collector) error {
 
 // parseEmbedded parses a list that was stored as text, in a JSON string or a table's cell.
 func parseEmbedded(text string, line int) (node, error) {
-	p := &parser{input: input{ahead: []byte(text), drained: true, line: line}}
+	p := &parser{ahead: []byte(text), drained: true, line: line}
 	n, err := p.value(0, nil)
 	if err == nil && p.skipSpace() != endOfInput {
 		err = p.errorf("text follows the list")

@@ -18,7 +18,7 @@ jobs:
     timeout-minutes: 90
     # Ubuntu has Chromium and Firefox only as snaps. In Debian, `make test` installs them as plain packages.
     container:
-      image: golang:1.26-bookworm
+      image: golang:1.27-bookworm
       options: --init --shm-size=1g
     steps:
       - uses: actions/checkout@v5
@@ -27,7 +27,7 @@ jobs:
           fetch-depth: 0 # the upgrade test builds the first release
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
           cache: npm
           cache-dependency-path: "**/package-lock.json"
       # The container's user does not own the checkout, and the container ends with the job.

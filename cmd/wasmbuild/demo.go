@@ -13,7 +13,7 @@ import (
 // buildDemo runs the web build in a copy of web/, since the module cache is read-only.
 func buildDemo(source, out string, report io.Writer) error {
 	if _, err := exec.LookPath("npm"); err != nil {
-		return fmt.Errorf("%w\nhint: install Node 20 or later", err)
+		return fmt.Errorf("%w\nhint: install Node 26 or later", err)
 	}
 	source, err := filepath.Abs(source)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const goVersion = "go1.27.3"
+const goVersion = "go1.27.5"
 
 // buildEnv fixes every setting that changes the output, whatever the caller's environment holds.
 var buildEnv = []string{

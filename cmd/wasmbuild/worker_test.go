@@ -34,7 +34,7 @@ func TestBackendsWorkerIsSmallAndReproducible(t *testing.T) {
 	}
 	t.Logf("%d bytes gzip", size)
 	assert.LessOrEqual(t, size, 3_000_000)
-	manual.Says(t, "benchmarks.md", "| Worker | size of the module, gzip | %.2f MB |", float64(gzipSize(built["worker.wasm"]))/1e6)
+	manual.Says(t, "benchmarks.md", "| Worker | size of the module, gzip | %.3g MB |", float64(gzipSize(built["worker.wasm"]))/1e6)
 	assert.Equal(t, filesOf(t, filepath.Join(root, "server", "sqlstore", "migrations")), filesOf(t, filepath.Join(first, "migrations")))
 
 	for _, folder := range []string{"core", "protocol", "server", "internal", "wasm"} {

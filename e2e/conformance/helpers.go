@@ -57,7 +57,7 @@ func (s *suite) send(method, path string, body []byte, headers ...string) (resul
 
 // noReply has a code that no case expects.
 func noReply(err error) outcome {
-	return outcome{Error: protocol.Error{Code: protocol.Code(err.Error())}}
+	return outcome{Code: protocol.Code(err.Error())}
 }
 
 func (s *suite) post(path string, message any, headers ...string) outcome {

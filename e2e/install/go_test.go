@@ -22,7 +22,7 @@ import (
 const (
 	module = "github.com/faceveil/faceveil"
 	// stockRelease is fetched only if no release of its series is on PATH.
-	stockSeries, stockRelease = "go1.26", "go1.26.8"
+	stockSeries, stockRelease = "go1.27", "go1.27.5"
 )
 
 // publish commits the working tree's files to a new repository, so the checkout's own history plays no part.

@@ -139,7 +139,7 @@ func (w *Worker) Log() string { return w.log.String() }
 // Cron fires the cron trigger, and reports whether it succeeded.
 func (w *Worker) Cron(tb testing.TB) bool {
 	tb.Helper()
-	reply, err := http.Get(w.URL + "/cdn-cgi/handler/scheduled")
+	reply, err := http.Get(w.URL + "/cdn-cgi/local/scheduled")
 	require.NoError(tb, err)
 	defer reply.Body.Close()
 	_, err = io.Copy(io.Discard, reply.Body)

@@ -104,8 +104,8 @@ func (m marks) Plot(canvas draw.Canvas, chart *plot.Plot) {
 }
 
 func (s Style) marks(points plotter.XYs, n int) marks {
-	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: seriesColor(n, 0xff), Width: 1.4}}
-	dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: line.Color, Radius: 2.2, Shape: draw.CircleGlyph{}}}
+	line := &plotter.Line{XYs: points, Color: seriesColor(n, 0xff), Width: 1.4}
+	dots := &plotter.Scatter{XYs: points, Color: line.Color, Radius: 2.2, Shape: draw.CircleGlyph{}}
 	switch s {
 	case Dots:
 		dots.Color, dots.Radius = seriesColor(n, 0x90), 1.3

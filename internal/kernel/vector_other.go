@@ -1,4 +1,4 @@
-//go:build goexperiment.simd && go1.27 && (arm64 || wasm)
+//go:build goexperiment.simd && (arm64 || wasm)
 
 package kernel
 

@@ -1,10 +1,9 @@
 // Runs a folder that wasmbuild wrote in real workerd, on loopback, as its wrangler.json describes.
 // Variables named FACEVEIL_… override the file's. Nothing here contacts Cloudflare.
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import type { Readable } from "node:stream";
 import { parseArgs, parseEnv } from "node:util";
 import { build } from "esbuild";
 import { type Json, Miniflare } from "miniflare";
@@ -15,7 +14,7 @@ interface Config {
   compatibility_date: string;
   vars: Record<string, Json>;
   d1_databases: { binding: string; migrations_dir: string }[];
-  ratelimits: { name: string; simple: { limit: number; period: 10 | 60 } }[];
+  ratelimits: { name: string; namespace_id: string; simple: { limit: number; period: 10 | 60 } }[];
 }
 
 const { values } = parseArgs({
@@ -23,7 +22,7 @@ const { values } = parseArgs({
     dir: { type: "string", default: "." },
     port: { type: "string", default: "0" },
     inspect: { type: "boolean" }, // opens a port for DevTools
-    state: { type: "string" }, // a folder in which D1 persists
+    state: { type: "string" }, // D1 persists in its subfolder d1
     secrets: { type: "string" }, // a file of variables, which gets a secret and an admin token if it is new
   },
 });
@@ -56,16 +55,17 @@ async function bundle() {
         setup: (bundler) =>
           bundler.onResolve({ filter: /\.wasm$/ }, ({ path }) => {
             const name = path.split("/").at(-1)!;
-            wasm.add(join(dir, name));
+            wasm.add(name);
             return { path: `./${name}`, external: true };
           }),
       },
     ],
   });
-  return [
-    { type: "ESModule" as const, path: join(dir, "bundle.js"), contents: outputFiles[0]!.text },
-    ...[...wasm].map((path) => ({ type: "CompiledWasm" as const, path })),
-  ];
+  const modules = Object.fromEntries([
+    ["bundle.js", { type: "esm", contents: outputFiles[0]!.text }],
+    ...[...wasm].map((name) => [name, { type: "wasm", contents: readFileSync(join(dir, name)) }] as const),
+  ]);
+  return { mainModule: "bundle.js", modulesRoot: dir, modules };
 }
 
 async function migrate(binding: string, folder: string): Promise<void> {
@@ -78,28 +78,32 @@ async function migrate(binding: string, folder: string): Promise<void> {
   }
 }
 
+const variables = {
+  ...config.vars,
+  ...(values.secrets && (await readSecrets(values.secrets))),
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("FACEVEIL_"))),
+} as Record<string, Json>;
+
+const env = Object.fromEntries([
+  ...Object.entries(variables).map(([name, value]) => [name, { type: "json", value }]),
+  ...config.d1_databases.map(({ binding }) => [binding, { type: "d1", id: binding }]),
+  ...config.ratelimits.map(({ name, namespace_id, simple }) => [
+    name,
+    { type: "rate-limit", namespace: namespace_id, simple },
+  ]),
+]);
+
 const miniflare = new Miniflare({
   cf: false,
+  telemetry: { enabled: false },
   host: "127.0.0.1",
   port: Number(values.port),
   inspectorPort: values.inspect ? 0 : undefined,
-  modulesRoot: dir,
-  modules: await bundle(),
-  compatibilityDate: config.compatibility_date,
-  bindings: {
-    ...config.vars,
-    ...(values.secrets && (await readSecrets(values.secrets))),
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("FACEVEIL_"))),
-  } as Record<string, Json>,
-  d1Databases: config.d1_databases.map(({ binding }) => binding),
-  d1Persist: values.state,
-  ratelimits: Object.fromEntries(config.ratelimits.map(({ name, simple }) => [name, { simple }])),
-  // GET /cdn-cgi/handler/scheduled fires the cron trigger.
+  resourcePersistencePath: values.state,
+  // GET /cdn-cgi/local/scheduled fires the cron trigger.
   unsafeTriggerHandlers: true,
-  handleRuntimeStdio(stdout: Readable, stderr: Readable) {
-    stdout.pipe(process.stdout);
-    stderr.pipe(process.stderr);
-  },
+  handleStructuredLogs: ({ level, message }) => (level === "error" ? console.error : console.log)(message),
+  workers: [{ config: { name: "", compatibilityDate: config.compatibility_date, manifest: await bundle(), env } }],
 });
 for (const { binding, migrations_dir } of config.d1_databases) await migrate(binding, join(dir, migrations_dir));
 if (values.inspect) console.log(`faceveil: inspect at ${await miniflare.getInspectorURL()}core:user:`);

@@ -12,7 +12,7 @@ const MAX_MEGAPIXELS = 256;
 export type Photo = string | URL | Uint8Array;
 
 /** @internal sharp is optional, so the published types must not name it. */
-export async function loadSharp(): Promise<typeof import("sharp")> {
+export async function loadSharp(): Promise<typeof import("sharp").default> {
   const loaded = await import("sharp").catch((cause: unknown) => {
     throw new FaceveilError("model_unavailable", "photos are decoded by sharp: run `npm install sharp`", { cause });
   });
