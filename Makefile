@@ -17,7 +17,7 @@ UNIT_PACKAGES = $(shell go list ./... | grep -vE '/(e2e|cmd/wasmbuild)(/|$$)')
 LINT_VERSION := v2.16.0
 LINT := bin/lint-$(LINT_VERSION)/golangci-lint
 OUT := dist
-GORELEASER_VERSION := v2.20.7
+GORELEASER_VERSION := v2.18.2
 GORELEASER := bin/goreleaser-$(GORELEASER_VERSION)/goreleaser
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
 
