@@ -50,8 +50,8 @@ func (p Profile) String() string {
 
 // ParseProfile reads what [Profile.String] wrote, and resolves it.
 func ParseProfile(text string) (Profile, error) {
-	rest, schemeText := cutLast(text)
-	model, dimText := cutLast(rest)
+	rest, schemeText, _ := strings.CutLast(text, "/")
+	model, dimText, _ := strings.CutLast(rest, "/")
 	dim, ok := pipeline.ParseNumber(dimText, 0)
 	if !ok {
 		return Profile{}, errors.New(`a profile must have the form "model/dimension/scheme"`)
@@ -73,15 +73,6 @@ func (p Profile) CheckRenewal(next Profile, model string) error {
 		return errors.New("a renewal must keep the credential's scheme, or take the default one")
 	}
 	return nil
-}
-
-// cutLast splits text at its last slash. Without one, both parts are empty.
-func cutLast(text string) (before, after string) {
-	i := strings.LastIndexByte(text, '/')
-	if i < 0 {
-		return "", ""
-	}
-	return text[:i], text[i+1:]
 }
 
 // shape is a resolved profile with what follows from it, shared by all templates of one Protector.

@@ -99,7 +99,7 @@ func (t *Template) UnmarshalText(text []byte) error {
 	if !ok {
 		return errors.New("not a faceveil template of this version: it must start with " + textPrefix)
 	}
-	profile, encoded := cutLast(rest)
+	profile, encoded, _ := strings.CutLast(rest, "/")
 	payload, err := textEncoding.DecodeString(encoded)
 	if err != nil || textEncoding.EncodedLen(len(payload)) != len(encoded) {
 		return damaged("it is cut short or its symbols are not base64url")
