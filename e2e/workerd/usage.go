@@ -39,18 +39,45 @@ func (w *Worker) HeapBytes(tb testing.TB) int {
 	require.NoError(tb, err)
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(-1)
-	var reply struct {
-		ID     int
-		Error  any
-		Result struct{ UsedSize, EmbedderHeapUsedSize, BackingStorageSize int }
+	var id, contextID int
+	call := func(method string, params map[string]any) inspectorResult {
+		id++
+		require.NoError(tb, wsjson.Write(tb.Context(), conn, map[string]any{"id": id, "method": method, "params": params}))
+		var reply struct {
+			ID     int
+			Error  any
+			Result inspectorResult
+			Params struct{ Context struct{ ID int } }
+		}
+		for reply.ID != id {
+			require.NoError(tb, wsjson.Read(tb.Context(), conn, &reply))
+			contextID = max(contextID, reply.Params.Context.ID)
+		}
+		require.Nil(tb, reply.Error, method)
+		return reply.Result
 	}
 	// Taking a snapshot runs a full collection.
-	for i, method := range []string{"HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"} {
-		require.NoError(tb, wsjson.Write(tb.Context(), conn, map[string]any{"id": i + 1, "method": method}))
-		for reply.ID != i+1 {
-			require.NoError(tb, wsjson.Read(tb.Context(), conn, &reply))
-		}
-		require.Nil(tb, reply.Error)
+	call("HeapProfiler.takeHeapSnapshot", map[string]any{})
+	heap := call("Runtime.getHeapUsage", map[string]any{})
+
+	// V8 leaves wasm memories out of those sizes. Releasing the group lets the listed ones be collected.
+	call("Runtime.enable", map[string]any{}) // it announces the Worker's context
+	prototype := call("Runtime.evaluate", map[string]any{"expression": "WebAssembly.Memory.prototype", "contextId": contextID, "objectGroup": "weighing"})
+	memories := call("Runtime.queryObjects", map[string]any{"prototypeObjectId": prototype.Result.ObjectID, "objectGroup": "weighing"})
+	wasm := call("Runtime.callFunctionOn", map[string]any{
+		"objectId":            memories.Objects.ObjectID,
+		"functionDeclaration": "function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }",
+	}).Result.Value
+	call("Runtime.releaseObjectGroup", map[string]any{"objectGroup": "weighing"})
+	require.Positive(tb, wasm, "no wasm memory was found")
+	return heap.UsedSize + heap.EmbedderHeapUsedSize + heap.BackingStorageSize + wasm
+}
+
+// inspectorResult has the fields of every reply that HeapBytes reads.
+type inspectorResult struct {
+	UsedSize, EmbedderHeapUsedSize, BackingStorageSize int
+	Result, Objects                                    struct {
+		ObjectID string
+		Value    int
 	}
-	return reply.Result.UsedSize + reply.Result.EmbedderHeapUsedSize + reply.Result.BackingStorageSize
 }
