@@ -49,12 +49,14 @@ export type ServerErrorCode =
 export type ErrorCode = LocalErrorCode | ServerErrorCode | (string & {});
 
 export interface ErrorDetails extends ErrorOptions {
-  /** Seconds until the server will look at another attempt. */
+  /** Seconds until another attempt will be looked at. */
   retryAfter?: number;
   /** With `no_match`: how many more failures in a row disable the credential. */
   attemptsLeft?: number;
   /** The credential is finished, or soon will be: offer to enrol again. */
   reenroll?: boolean;
+  /** With `timeout` and `liveness_failed` from a capture: what was in the way, such as `too_dark`. */
+  hint?: string;
 }
 
 /** The one error that the package throws. Branch on `code`; `message` is for developers. */
@@ -64,6 +66,7 @@ export class FaceveilError extends Error {
   readonly retryAfter: number | undefined;
   readonly attemptsLeft: number | undefined;
   readonly reenroll: boolean;
+  readonly hint: string | undefined;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details);
@@ -71,6 +74,7 @@ export class FaceveilError extends Error {
     this.retryAfter = details.retryAfter;
     this.attemptsLeft = details.attemptsLeft;
     this.reenroll = details.reenroll ?? false;
+    this.hint = details.hint;
   }
 }
 

@@ -1,6 +1,6 @@
-import { type DBSchema, type IDBPDatabase, openDB } from "idb";
+import type { DBSchema } from "idb";
 import { abortError } from "./abort.js";
-import { FaceveilError } from "./errors.js";
+import { database, storageError } from "./database.js";
 
 /** A stored format: every later release must read it. Nothing in it comes from a face. */
 export interface StoredCredential {
@@ -25,6 +25,8 @@ export interface StoredCredential {
 interface Schema extends DBSchema {
   credentials: { key: string; value: StoredCredential };
 }
+
+const withDatabase = database<Schema>("faceveil", "credentials");
 
 /** This browser's credentials at one server. */
 export class Store {
@@ -75,23 +77,4 @@ export class Store {
       throw error instanceof DOMException && error.name === "SecurityError" ? storageError(error) : error;
     }
   }
-}
-
-// No connection is kept, so none blocks another tab's upgrade or goes stale when the user clears site data.
-async function withDatabase<T>(work: (db: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
-  let db: IDBPDatabase<Schema> | undefined;
-  try {
-    db = await openDB<Schema>("faceveil", 1, {
-      upgrade: (created) => void created.createObjectStore("credentials", { keyPath: "id" }),
-    });
-    return await work(db);
-  } catch (cause) {
-    throw storageError(cause);
-  } finally {
-    db?.close();
-  }
-}
-
-function storageError(cause: unknown): FaceveilError {
-  return new FaceveilError("storage_unavailable", "the site's storage is blocked or full", { cause });
 }
