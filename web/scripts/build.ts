@@ -1,7 +1,7 @@
 // Builds the npm package and the demo's site. Run it with `npm run build`.
 import { execFileSync } from "node:child_process";
 import { cp, rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions } from "esbuild";
 import { hasCode } from "../src/client/errors.js";
@@ -37,8 +37,20 @@ const shared = {
   ],
 } satisfies BuildOptions;
 
+/** It is served with the assets, since not every application's bundler can carry a library's worker. */
+async function buildCameraWorker(): Promise<BuildOptions["define"]> {
+  const { metafile } = await build({
+    ...shared,
+    entryPoints: ["src/camera/onnx/worker.ts"],
+    entryNames: "camera-[hash]",
+    outdir: join(dist, "assets"),
+    splitting: false,
+    metafile: true,
+  });
+  return { WORKER_FILE: JSON.stringify(basename(Object.keys(metafile.outputs)[0]!)) };
+}
+
 async function buildPackage(): Promise<void> {
-  await rm(dist, { recursive: true, force: true });
   execFileSync("go", ["run", "./cmd/wasmbuild", "-o", wasm, "browser", "reader"], {
     cwd: values.module,
     stdio: "inherit",
@@ -48,6 +60,7 @@ async function buildPackage(): Promise<void> {
     entryPoints: ["camera", "client", "element", "server"].map((name) => `src/${name}/index.ts`),
     outbase: "src",
     outdir: dist,
+    define,
     external: ["idb", "jose"],
   });
   // What runs in Node is bundled apart, since its libraries need Node's modules there, and CommonJS's globals.
@@ -82,6 +95,7 @@ async function buildSite(site: string): Promise<void> {
     entryPoints: ["demo/main.ts", "demo/style.css", "demo/index.html", "demo/icon.svg"],
     loader: { ".html": "copy", ".svg": "copy" },
     outdir: page,
+    define,
   });
   await cp(join(wasm, "reader.wasm"), join(page, "reader.wasm"));
   await cp(join(dist, "assets"), assets, { recursive: true });
@@ -92,5 +106,7 @@ async function buildSite(site: string): Promise<void> {
   });
 }
 
+await rm(dist, { recursive: true, force: true });
+const define = await buildCameraWorker();
 await buildPackage();
 await buildSite(values.site ?? embeddedSite);

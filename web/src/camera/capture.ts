@@ -1,9 +1,11 @@
 import { FaceveilError } from "../client/errors.js";
-import type { Embedder, Face } from "./embedder.js";
-import { guide, type Hint } from "./guidance.js";
-import { headTurn } from "./headturn.js";
-import type { Liveness, View } from "./liveness.js";
-import { cosine } from "./similarity.js";
+import { Tries } from "./challenge/tries.js";
+import { type Check, challengeCheck, ownCheck } from "./checks.js";
+import type { Embedder } from "./embedder.js";
+import { Eye, type Sight } from "./eye.js";
+import { type Hint, posture } from "./guidance.js";
+import type { Liveness, Sample, View } from "./liveness.js";
+import { isSamePerson } from "./similarity.js";
 import type { FrameSource } from "./webcam.js";
 
 export interface CaptureStatus {
@@ -19,7 +21,7 @@ export interface CaptureOptions {
   embedder: Embedder;
   /** How many frontal frames to embed. */
   samples: number;
-  /** The default is `headTurn`. Only `false` turns the check off. */
+  /** The default is a challenge of random moves. Only `false` turns the check off. */
   liveness?: Liveness | false;
   /** The default is 30,000. */
   timeoutMs?: number;
@@ -33,107 +35,112 @@ const SAMPLE_INTERVAL_MS = 120;
 /** A head in profile drops out of sight for a moment. It is lost once both limits are passed. */
 const LOST_MS = 2000;
 const LOST_FRAMES = 3;
+/** An obstacle that lasts so long takes the prompt's place. */
+const OBSTACLE_MS = 700;
 const SAMPLING_SHARE = 1 / 3;
-
-/** A frontal view, and its embedding. */
-export interface Sample extends View {
-  readonly embedding: Float32Array;
-}
 
 /** Returns embeddings of one person who has passed the liveness check, for the SDK to average. */
 export async function capture(options: CaptureOptions): Promise<Float32Array[]> {
   return embeddingsOf(await captureSamples(options));
 }
 
+/** Whether the `liveness` option leaves the built-in challenge in place. */
+export function usesChallenge(liveness: CaptureOptions["liveness"]): boolean {
+  return !liveness && liveness !== false;
+}
+
 export function embeddingsOf(samples: Sample[]): Float32Array[] {
   return samples.map(({ embedding }) => embedding);
 }
 
-export function captureSamples(options: CaptureOptions): Promise<Sample[]> {
-  return new Capture(options).run();
+export function captureSamples(options: CaptureOptions, tries = new Tries()): Promise<Sample[]> {
+  return new Capture(options, tries).run();
 }
 
 class Capture {
   readonly #options: CaptureOptions;
+  readonly #tries: Tries | undefined;
+  readonly #eye: Eye;
   readonly #deadline: number;
   #prompted = false;
+  #lastHint: Hint | undefined;
 
-  constructor(options: CaptureOptions) {
+  constructor(options: CaptureOptions, tries: Tries) {
     this.#options = options;
+    this.#tries = usesChallenge(options.liveness) ? tries : undefined;
+    this.#eye = new Eye(options.frames, options.embedder);
     this.#deadline = performance.now() + (options.timeoutMs ?? 30_000);
   }
 
   async run(): Promise<Sample[]> {
-    const liveness = this.#options.liveness ?? headTurn;
+    const { liveness, embedder } = this.#options;
     for (;;) {
-      const samples = await this.#sample();
-      if (liveness === false || (await this.#challenge(liveness, samples))) return samples;
+      await this.#tries?.requireNoWait();
+      const { samples, last } = await this.#sample();
+      if (liveness === false) return samples;
+      const check = liveness
+        ? ownCheck(liveness, last, embedder, samples)
+        : await challengeCheck(embedder, samples, this.#tries!);
+      if (await this.#follow(check).finally(check.end)) return samples;
     }
   }
 
-  async #sample(): Promise<Sample[]> {
-    const { samples, onStatus } = this.#options;
-    let taken: Sample[] = [];
-    let previous: Face | undefined;
+  /** `last` is the last sample as the camera gave it. */
+  async #sample(): Promise<{ samples: Sample[]; last: View }> {
+    const { samples: wanted, embedder, onStatus } = this.#options;
+    let samples: Sample[] = [];
+    let before: View | undefined;
     let due = 0;
     for (;;) {
-      const { frame, faces } = await this.#look();
-      const hint = guide(frame, faces, previous);
-      previous = faces[0];
-      if (hint === "several_faces") taken = [];
-      if (!hint && performance.now() >= due) {
-        due = performance.now() + SAMPLE_INTERVAL_MS;
-        const view = { frame, face: faces[0]! };
-        const embedding = await this.#embed(view);
-        taken = [...taken.filter((earlier) => this.#agree(earlier, embedding)), { ...view, embedding }];
-        if (taken.length >= samples) return taken;
+      const { raw, view, hint: obstacle, at } = await this.#look();
+      const hint = obstacle ?? posture(view!.face, before?.face);
+      if (hint === "several_faces") samples = [];
+      if (!hint && view && before && at >= due) {
+        due = at + SAMPLE_INTERVAL_MS;
+        // Copied, in case the embedder reuses its output buffer.
+        const embedding = (await embedder.embed(view.frame, view.face)).slice();
+        samples = samples.filter((earlier) => isSamePerson(embedder, earlier.embedding, embedding));
+        samples.push({ ...view, embedding, before });
+        if (samples.length >= wanted) return { samples, last: { frame: raw, face: view.face } };
       }
-      onStatus?.({ state: hint ?? "hold_still", progress: (SAMPLING_SHARE * taken.length) / samples });
+      before = view;
+      this.#lastHint = hint ?? this.#lastHint;
+      onStatus?.({ state: hint ?? "hold_still", progress: (SAMPLING_SHARE * samples.length) / wanted });
     }
   }
 
   /** False if the face was lost or another one appeared, so that the capture must start over. */
-  async #challenge(liveness: Liveness, samples: Sample[]): Promise<boolean> {
-    const { frame, face } = samples.at(-1)!;
-    const check = liveness({ frame, face }, this.#options.embedder);
+  async #follow(check: Check): Promise<boolean> {
     this.#prompted = true;
-    let seenAt = performance.now();
-    let missed = 0;
+    let [seenAt, missed] = [performance.now(), 0];
+    let [prompt, progress] = ["hold_still", 0];
     for (;;) {
-      const { frame, faces } = await this.#look();
-      if (faces.length > 1) return false;
-      const view = faces[0] && { frame, face: faces[0] };
-      // Without this, a photo could supply the embeddings and someone else the turn.
-      const embedding = view && (await this.#embed(view));
-      if (!view || !embedding || !samples.every((sample) => this.#agree(sample, embedding))) {
-        if (++missed >= LOST_FRAMES && performance.now() - seenAt > LOST_MS) return false;
-        continue;
-      }
-      [seenAt, missed] = [performance.now(), 0];
-      const { prompt, progress } = await check(view);
+      const sight = await this.#look();
+      if (sight.hint === "several_faces") return false;
+      const step = await check.step(sight);
+      if (step.failure) throw await this.#failure("the liveness check was failed", step.failure);
+      if (step.seen) [seenAt, missed] = [performance.now(), 0];
+      else if (++missed >= LOST_FRAMES && performance.now() - seenAt > LOST_MS) return false;
+      ({ prompt = prompt, progress = progress } = step);
       if (progress >= 1) return true;
-      this.#options.onStatus?.({ state: prompt, progress: SAMPLING_SHARE + (1 - SAMPLING_SHARE) * progress });
+
+      const state = (sight.at - seenAt > OBSTACLE_MS && sight.hint) || prompt;
+      this.#options.onStatus?.({ state, progress: SAMPLING_SHARE + (1 - SAMPLING_SHARE) * progress });
     }
   }
 
-  async #look() {
-    const { frames, embedder, signal } = this.#options;
-    signal?.throwIfAborted();
-    if (performance.now() > this.#deadline) {
-      throw this.#prompted
-        ? new FaceveilError("liveness_failed", "the liveness check was not passed in time")
-        : new FaceveilError("timeout", "no usable view of a face in time");
-    }
-    const frame = await frames();
-    return { frame, faces: await embedder.detect(frame) };
+  async #look(): Promise<Sight> {
+    this.#options.signal?.throwIfAborted();
+    if (performance.now() <= this.#deadline) return this.#eye.look();
+    const hint = this.#eye.cause();
+    if (this.#prompted) throw await this.#failure("the liveness check was not passed in time", hint);
+    throw new FaceveilError("timeout", "no usable view of a face in time", { hint: hint ?? this.#lastHint });
   }
 
-  /** Copied, in case the embedder reuses its output buffer. */
-  async #embed({ frame, face }: View): Promise<Float32Array> {
-    return (await this.#options.embedder.embed(frame, face)).slice();
-  }
-
-  #agree(sample: Sample, embedding: Float32Array): boolean {
-    return cosine(sample.embedding, embedding) >= this.#options.embedder.sameFaceCosine;
+  async #failure(message: string, hint: string | undefined): Promise<FaceveilError> {
+    return new FaceveilError("liveness_failed", message, {
+      hint,
+      retryAfter: (await this.#tries?.wait()) || undefined,
+    });
   }
 }

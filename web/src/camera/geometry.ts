@@ -41,7 +41,7 @@ export class LeastSquares {
     for (let i = 0; i < n; i++) {
       const row = this.#rows[i]!;
       const weight = coefficients[i]!;
-      for (let j = 0; j < n; j++) row[j]! += weight * coefficients[j]!;
+      for (let j = i; j < n; j++) row[j]! += weight * coefficients[j]!;
       row[n]! += weight * value;
     }
   }
@@ -50,6 +50,8 @@ export class LeastSquares {
   solve(): number[] {
     const rows = this.#rows;
     const n = rows.length;
+    // They are also symmetric, so only one half was summed.
+    for (let i = 0; i < n; i++) for (let j = 0; j < i; j++) rows[i]![j] = rows[j]![i]!;
     rows.forEach((pivot, i) => {
       for (const row of rows) {
         if (row === pivot) continue;

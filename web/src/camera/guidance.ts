@@ -1,35 +1,33 @@
 import type { Face, Frame } from "./embedder.js";
+import { highlight } from "./exposure.js";
 import { distance, faceHeight } from "./geometry.js";
-import { cropFace, luma, warp } from "./pixels.js";
 import { yaw } from "./pose.js";
 
 /** What the person should change before a frame is worth embedding. */
 export type Hint = "no_face" | "several_faces" | "too_dark" | "too_far" | "off_center" | "look_straight" | "hold_still";
 
 const MIN_FACE_HEIGHT_PIXELS = 36;
-const MIN_HIGHLIGHT = 45;
+const MIN_HIGHLIGHT = 30;
 const MAX_YAW = 0.18;
 // In face heights.
 const MIN_MARGIN = 0.4;
 const MAX_MOVEMENT = 0.12;
 
-/** Returns nothing for a good frame. `previous` is the face in the frame before. */
-export function guide(frame: Frame, faces: readonly Face[], previous: Face | undefined): Hint | undefined {
+/** What is wrong with the light or with the person's place, whichever way the head points. */
+export function obstacle(frame: Frame, faces: readonly Face[]): Hint | undefined {
   const [face] = faces;
-  if (!face) return isDark(warp(frame, [frame.width / 32, 0, 0, 0, frame.height / 32, 0], 32)) ? "too_dark" : "no_face";
   if (faces.length > 1) return "several_faces";
-  if (isDark(cropFace(frame, face, 32, 1.5))) return "too_dark";
+  if (highlight(frame, face) < MIN_HIGHLIGHT) return "too_dark";
+  if (!face) return "no_face";
   const height = faceHeight(face);
-  if (height < MIN_FACE_HEIGHT_PIXELS) return "too_far";
   if (face.some(([x, y]) => Math.min(x, y, frame.width - x, frame.height - y) < MIN_MARGIN * height))
     return "off_center";
-  if (Math.abs(yaw(face)) > MAX_YAW) return "look_straight";
-  if (!previous || face.some((point, i) => distance(point, previous[i]!) > MAX_MOVEMENT * height)) return "hold_still";
-  return undefined;
+  return height < MIN_FACE_HEIGHT_PIXELS ? "too_far" : undefined;
 }
 
-/** Judged by the brightest tenth and not by the mean, which would take dark skin for bad light. */
-function isDark(picture: Frame): boolean {
-  const values = luma(picture).sort();
-  return values[Math.floor(values.length * 0.9)]! < MIN_HIGHLIGHT;
+/** Returns nothing for a face that is worth embedding. `previous` is the face in the frame before. */
+export function posture(face: Face, previous: Face | undefined): Hint | undefined {
+  if (Math.abs(yaw(face)) > MAX_YAW) return "look_straight";
+  const reach = MAX_MOVEMENT * faceHeight(face);
+  return previous && face.every((point, i) => distance(point, previous[i]!) <= reach) ? undefined : "hold_still";
 }

@@ -3,7 +3,7 @@ export type * from "./embedder.js";
 export * from "./faceapi/embedder.js";
 export type { Hint } from "./guidance.js";
 export { headTurn } from "./headturn.js";
-export type * from "./liveness.js";
+export type { Liveness, LivenessStep, View } from "./liveness.js";
 export * from "./onnx/embedder.js";
 export * from "./selftest.js";
 export * from "./webcam.js";

@@ -1,7 +1,11 @@
+import { type Challenges, challenges } from "./challenge/challenges.js";
 import { Downloads } from "./download.js";
 import type { Embedder } from "./embedder.js";
 
-export type Networks = Pick<Embedder, "detect" | "embed">;
+export interface Networks extends Pick<Embedder, "detect" | "embed"> {
+  /** Present if the challenge can run where the networks do. */
+  challenges?: Challenges;
+}
 
 interface Loading {
   networks: Promise<Networks>;
@@ -10,6 +14,13 @@ interface Loading {
 
 // One copy of a model serves the whole page. A failed load is forgotten, so that the next call tries again.
 const models = new Map<string, Loading>();
+// Not a member, which a wrapper would copy, although its own `embed` may give other vectors.
+const networksOf = new WeakMap<Embedder, () => Promise<Networks>>();
+
+/** Beside the model if that is a built-in one, and else on this thread. */
+export async function challengesFor(embedder: Embedder): Promise<Challenges> {
+  return (await networksOf.get(embedder)?.())?.challenges ?? challenges(embedder);
+}
 
 /** An embedder that fetches nothing before its first use. Those with the same `key` share what `load` returns. */
 export function lazyEmbedder(
@@ -26,7 +37,7 @@ export function lazyEmbedder(
     }
     return found;
   };
-  return {
+  const embedder: Embedder = {
     ...description,
     async load(onProgress) {
       await Object.assign(loading(), { onProgress }).networks;
@@ -34,4 +45,6 @@ export function lazyEmbedder(
     detect: async (frame) => (await loading().networks).detect(frame),
     embed: async (frame, face) => (await loading().networks).embed(frame, face),
   };
+  networksOf.set(embedder, () => loading().networks);
+  return embedder;
 }

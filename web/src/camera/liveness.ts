@@ -6,6 +6,13 @@ export interface View {
   readonly face: Face;
 }
 
+/** A frontal view, and its embedding. */
+export interface Sample extends View {
+  readonly embedding: Float32Array;
+  /** One frame earlier. The face was at rest, so the two differ by the camera's noise. */
+  readonly before: View;
+}
+
 export interface LivenessStep {
   /** What to ask of the person: a key of the element's `strings`, or else the text itself. */
   readonly prompt: string;

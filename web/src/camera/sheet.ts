@@ -1,39 +1,27 @@
 // Tells a head from a print by the pixels. Points alone will not do: a landmark model expects a head,
 // and so reports some depth even in a photo that is only tilted.
-import { LeastSquares } from "./geometry.js";
+import type { Embedder, Face } from "./embedder.js";
+import { project } from "./geometry.js";
 import type { View } from "./liveness.js";
-import { luma, meanFace, warp } from "./pixels.js";
-import { alignPlanes, yaw } from "./pose.js";
-import { dot } from "./similarity.js";
-import { Texture, TEXTURE_SIZE } from "./texture.js";
+import { meanFace, warp } from "./pixels.js";
+import { alignPlanes, relativeWidth, yaw } from "./pose.js";
+import { lattice, register, type Site } from "./register.js";
 
-/** Puts the eyes near (±0.6, -0.64) and the mouth near (0, 0.64), in a texture's coordinates. */
-const PATCH_FACE = meanFace(TEXTURE_SIZE, 1.7 / 1.5);
-
-/** Coarse to fine: the radii, in pixels, between which detail is kept. */
-const BANDS = [
-  [2, 8],
-  [1, 5],
-  [1, 3],
-] as const;
-const STEPS = 6;
-const DAMPING = 0.002;
-
-const steps = (count: number, reach: number) =>
-  Array.from({ length: count }, (_, i) => reach * ((2 * i) / (count - 1) - 1));
+const MAX_SHEET_CORRELATION = 0.85;
+const MAX_NEAR_SIDE_CORRELATION = 0.92;
+/** The share of its width that a face keeps at 30° to 40°. */
+const STEEP_WIDTH = 0.75;
+const SECOND_LOOK_SIZE = 200;
 
 /**
- * The compared points, from the eyebrows to the lower lip, each with the terms of its displacement. The quadratic ones
- * follow a flat sheet in perspective, and the others a curved one. None can move the nose and leave brow and lips in place.
+ * From the eyebrows to the lower lip. The quadratic terms follow a flat sheet in perspective, and the others a curved
+ * or folded one. None can move the nose and leave brow, cheeks and lips in place.
  */
-const GRID = steps(32, 0.95).flatMap((y) =>
-  steps(22, 0.6).map((x) => {
-    const down = [1, x, y, x * x, x * y, y * y, Math.abs(x)];
-    return { x, y, down, across: [...down, x ** 3] };
-  }),
-);
-const ACROSS = GRID[0]!.across.length;
-const UNKNOWNS = ACROSS + GRID[0]!.down.length;
+const SITES: Site[] = lattice(22, 0.6, 32, 0.95).map(({ x, y }) => {
+  const down = [1, x, y, x * x, x * y, y * y, Math.abs(x), Math.abs(y)];
+  const across = [...down, x ** 3];
+  return { x, y, across: [...across, ...down.map(() => 0)], down: [...across.map(() => 0), ...down] };
+});
 /** The side of the face that turns towards the camera, up to just past the ridge of the nose. */
 const NEAR_SIDE_EDGE = 0.12;
 
@@ -46,51 +34,35 @@ const GUESSES = [
   [-0.2, 0, 0],
 ] as const;
 
-interface Fit {
-  weights: number[];
-  correlation: number;
-}
-
 /** How well moving and bending one sheet explains both views: near 1 for a print, and lower the further a head has turned. */
-export function sheetCorrelation(frontal: View, turned: View, part: "whole" | "near side"): number {
-  const patch = ({ frame, face }: View) => luma(warp(frame, alignPlanes(PATCH_FACE, frontal.face, face), TEXTURE_SIZE));
-  const [before, after] = [patch(frontal), patch(turned)];
-
+export function sheetCorrelation(frontal: View, turned: View, part: "whole" | "near side" = "whole"): number {
   const side = Math.sign(yaw(turned.face) - yaw(frontal.face));
-  const grid = part === "whole" ? GRID : GRID.filter(({ x }) => x * side < NEAR_SIDE_EDGE);
-  let fits: Fit[] = GUESSES.map(([shift, stretch, curve]) => ({
-    weights: Object.assign(Array<number>(UNKNOWNS).fill(0), [shift * side, stretch, 0, curve * side]),
-    correlation: 0,
-  }));
-  for (const [fine, coarse] of BANDS) {
-    const [wanted, seen] = [new Texture(before, fine, coarse), new Texture(after, fine, coarse)];
-    fits = fits
-      .map(({ weights }) => refine(grid, weights, wanted, seen))
-      .sort((a, b) => b.correlation - a.correlation)
-      .slice(0, 1);
-  }
-  return fits[0]!.correlation;
+  const sites = part === "whole" ? SITES : SITES.filter(({ x }) => x * side < NEAR_SIDE_EDGE);
+  const guesses = GUESSES.map(([shift, stretch, curve]) => [shift * side, stretch, 0, curve * side]);
+  return register(frontal, turned, sites, guesses).correlation;
 }
 
-/** Gauss-Newton on the difference of the two textures, each scaled to unit length. */
-function refine(grid: typeof GRID, start: number[], wanted: Texture, seen: Texture): Fit {
-  const target = grid.map(({ x, y }) => wanted.at(x, y));
-  const targetLength = Math.sqrt(dot(target, target));
-  let weights = start;
-  for (let step = 0; ; step++) {
-    const downWeights = weights.slice(ACROSS);
-    const moved = grid.map(({ x, y, across, down }) => [x + dot(across, weights), y + dot(down, downWeights)] as const);
-    const values = moved.map(([x, y]) => seen.at(x, y));
-    const length = Math.sqrt(dot(values, values));
-    if (step === STEPS) return { weights, correlation: dot(values, target) / (length * targetLength) };
+/**
+ * On a steeply tilted print the landmarks can be so far off that the pixels never get aligned, which would look
+ * like depth. So they are found a second time, in a copy with most of the tilt undone.
+ */
+export async function lookAgain(
+  frontal: View,
+  { frame, face }: View,
+  detector: Pick<Embedder, "detect">,
+): Promise<View | undefined> {
+  const toFrame = alignPlanes(meanFace(SECOND_LOOK_SIZE, 0.55), frontal.face, face);
+  const [found] = await detector.detect(warp(frame, toFrame, SECOND_LOOK_SIZE));
+  return found && { frame, face: found.map((point) => project(toFrame, point)) as unknown as Face };
+}
 
-    const system = new LeastSquares(UNKNOWNS, DAMPING * length ** 2);
-    const row = Array<number>(UNKNOWNS).fill(0);
-    grid.forEach(({ across, down }, i) => {
-      const [dx, dy] = seen.gradient(...moved[i]!);
-      for (let j = 0; j < UNKNOWNS; j++) row[j] = j < ACROSS ? across[j]! * dx : down[j - ACROSS]! * dy;
-      system.add(row, (target[i]! * length) / targetLength - values[i]!);
-    });
-    weights = system.solve().map((change, i) => weights[i]! + change);
-  }
+/** Of a turn to the side. `clarity` is the correlation of two views of one pose, which noise lowers for a print too. */
+export function turnShowsDepth(frontal: View, turned: View, clarity = 1): boolean {
+  // Seen at a steep angle even a print loses detail, so a narrow view must show more.
+  const steepness = Math.max(0, STEEP_WIDTH - relativeWidth(turned.face) / relativeWidth(frontal.face));
+  return (
+    sheetCorrelation(frontal, turned) / clarity < MAX_SHEET_CORRELATION - steepness / 5 &&
+    // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
+    sheetCorrelation(frontal, turned, "near side") / clarity < MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2)
+  );
 }

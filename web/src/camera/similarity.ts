@@ -8,3 +8,11 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
 export function cosine(a: ArrayLike<number>, b: ArrayLike<number>): number {
   return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 }
+
+export function isSamePerson(
+  { sameFaceCosine }: { sameFaceCosine: number },
+  a: Float32Array,
+  b: Float32Array,
+): boolean {
+  return cosine(a, b) >= sameFaceCosine;
+}

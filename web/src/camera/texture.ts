@@ -51,12 +51,11 @@ function blur(values: Float32Array, radius: number): Float32Array {
 function blurRowsAndTranspose(values: Float32Array, radius: number): Float32Array {
   const result = new Float32Array(values.length);
   for (let row = 0; row < TEXTURE_SIZE; row++) {
+    let [sum, first, end] = [0, 0, 0];
     for (let column = 0; column < TEXTURE_SIZE; column++) {
-      const first = Math.max(0, column - radius);
-      const last = Math.min(TEXTURE_SIZE - 1, column + radius);
-      let sum = 0;
-      for (let i = first; i <= last; i++) sum += values[row * TEXTURE_SIZE + i]!;
-      result[column * TEXTURE_SIZE + row] = sum / (last - first + 1);
+      for (; end < Math.min(TEXTURE_SIZE, column + radius + 1); end++) sum += values[row * TEXTURE_SIZE + end]!;
+      for (; first < column - radius; first++) sum -= values[row * TEXTURE_SIZE + first]!;
+      result[column * TEXTURE_SIZE + row] = sum / (end - first);
     }
   }
   return result;

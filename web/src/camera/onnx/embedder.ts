@@ -5,6 +5,7 @@ import type { Embedder } from "../embedder.js";
 import { lazyEmbedder } from "../lazy.js";
 import type { PixelFormat } from "../pixels.js";
 import { DETECTOR, NETWORK, NETWORK_PIXELS, RUNTIME } from "./files.js";
+import { startEngine } from "./thread.js";
 
 export interface OnnxOptions extends Partial<PixelFormat> {
   /** The model's name in the server's policy. */
@@ -65,16 +66,21 @@ function withDetector(
   return lazyEmbedder(description, key, async (downloads) => {
     const folder = folderUrl("assets", assets);
     const get = (asset: Asset) => downloads.get(assetDownload(folder, asset));
-    // The runtime starts while the network is still on its way.
-    const [[{ openNetwork }, detector], file] = await Promise.all([
-      Promise.all([import("./model.js").catch(scriptFailed), get(RUNTIME), get(DETECTOR)]).then(
-        async ([model, ...files]) => [model, await model.openDetector(...files)] as const,
-      ),
-      downloads.get(network(folder)),
-    ]);
-    return {
-      detect: async (frame) => (await detector.find(frame)).map(({ face }) => face),
-      embed: await openNetwork(file, format),
-    };
+    const starting = startEngine(folder);
+    try {
+      // The runtime starts while the network is still on its way.
+      const [engine, file] = await Promise.all([
+        Promise.all([starting, get(RUNTIME), get(DETECTOR)]).then(async ([{ engine }, ...files]) => {
+          await engine.openDetector(...files);
+          return engine;
+        }),
+        downloads.get(network(folder)),
+      ]);
+      await engine.openNetwork(file, format);
+      return { detect: engine.detect, embed: engine.embed, challenges: engine };
+    } catch (error) {
+      starting.then(({ stop }) => stop()).catch(() => {});
+      throw error;
+    }
   });
 }

@@ -1,0 +1,66 @@
+import { FaceveilError } from "../client/errors.js";
+import type { Embedder, Face, Frame } from "./embedder.js";
+import { normalise } from "./exposure.js";
+import { type Hint, obstacle } from "./guidance.js";
+import type { View } from "./liveness.js";
+import type { FrameSource } from "./webcam.js";
+
+/** No working sensor gives the very same pixels for so long. */
+const FROZEN_MS = 4000;
+/** A hint is the cause of a failure if it held for this share of the last frames. */
+const RECENT_MS = 3000;
+const CAUSE_SHARE = 1 / 3;
+
+/** What one frame shows. */
+export interface Sight {
+  /** As the camera gave it. */
+  readonly raw: Frame;
+  /** The one face, if there is just one, with the exposure normalised. */
+  readonly view: View | undefined;
+  readonly hint: Hint | undefined;
+  /** The `performance.now()` at which the frame came. */
+  readonly at: number;
+}
+
+/** Finds the face in frame after frame, and remembers what was in the way. */
+export class Eye {
+  readonly #frames: FrameSource;
+  readonly #embedder: Embedder;
+  #face: Face | undefined;
+  #picture = { checksum: NaN, since: 0 };
+  #recent: { at: number; hint: Hint | undefined }[] = [];
+
+  constructor(frames: FrameSource, embedder: Embedder) {
+    this.#frames = frames;
+    this.#embedder = embedder;
+  }
+
+  async look(): Promise<Sight> {
+    const raw = await this.#frames();
+    const at = performance.now();
+    const frame = normalise(raw, this.#face);
+    const faces = await this.#embedder.detect(frame);
+    const hint = obstacle(raw, faces);
+    const face = (this.#face = faces.length === 1 ? faces[0] : undefined);
+    this.#recent = [...this.#recent.filter((earlier) => at - earlier.at < RECENT_MS), { at, hint }];
+    this.#requireChange(raw, at, hint);
+    return { raw, view: face && { frame, face }, hint, at };
+  }
+
+  /** What has mostly been in the way of late, if anything has. */
+  cause(): Hint | undefined {
+    const hints = this.#recent.flatMap(({ hint }) => hint ?? []);
+    const count = (wanted: Hint) => hints.filter((hint) => hint === wanted).length;
+    return hints.length >= CAUSE_SHARE * this.#recent.length ? hints.sort((a, b) => count(b) - count(a))[0] : undefined;
+  }
+
+  #requireChange({ data }: Frame, at: number, hint: Hint | undefined): void {
+    let checksum = 0;
+    // The stride passes through each channel in turn.
+    for (let i = 0; i < data.length; i += 5) checksum = (Math.imul(checksum, 31) + data[i]!) | 0;
+    // A covered lens gives plain black.
+    if (checksum !== this.#picture.checksum || hint === "too_dark") this.#picture = { checksum, since: at };
+    if (at - this.#picture.since > FROZEN_MS)
+      throw new FaceveilError("camera_frozen", "the camera's picture does not change");
+  }
+}
