@@ -88,7 +88,7 @@ async function signedIn(token: string, nonce: string): Promise<string> {
   return `Signed in as ${await backend.verify(token, nonce)}. The application checked the token and its nonce.`;
 }
 
-/** The camera, the face model and the head turn are all the element's work. */
+/** The camera, the face model and the liveness check are all the element's work. */
 function setUpWidget(): void {
   widget.user = userField.value.trim();
   widget.mode = chosen("mode") === "enroll" ? "enroll" : "sign-in";
@@ -118,6 +118,11 @@ widget.addEventListener("enrolled", ({ detail }) => {
   void act(async () => enrolled(detail.credential.user));
 });
 widget.addEventListener("signed-in", ({ detail }) => act(() => signedIn(detail.token, detail.nonce)));
+widget.addEventListener("other-way", () => {
+  const generated = document.querySelector<HTMLInputElement>('#source [value="samples"]');
+  generated?.click();
+  generated?.focus();
+});
 // The element explains most failures itself. These are the ones to which the page can add something.
 widget.addEventListener("error", ({ detail: { error } }) =>
   act(async () => (["failed", "camera_denied", "camera_missing"].includes(widget.state) ? Promise.reject(error) : "")),

@@ -20,6 +20,7 @@ async function api<T>(route: string, body: object = {}): Promise<T> {
 const signIn = byId<FaceLogin>("sign-in");
 signIn.getNonce = async () => (await api<{ nonce: string }>("sign-in/begin")).nonce;
 signIn.addEventListener("signed-in", ({ detail }) => act("sign-in/finish", { token: detail.token }));
+signIn.addEventListener("other-way", () => byId("password").querySelector("input")?.focus());
 
 const enroll = byId<FaceLogin>("enroll");
 enroll.getGrant = async () => (await api<{ grant: string }>("grant")).grant;

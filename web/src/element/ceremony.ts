@@ -1,4 +1,7 @@
-import { captureSamples, embeddingsOf, type Sample } from "../camera/capture.js";
+import { captureSamples, embeddingsOf, usesChallenge } from "../camera/capture.js";
+import { isMove } from "../camera/challenge/moves.js";
+import { Tries } from "../camera/challenge/tries.js";
+import type { Sample } from "../camera/liveness.js";
 import { type Embedder, type Liveness, openWebcam } from "../camera/index.js";
 import { wipe } from "../client/embedding.js";
 import { hasCode } from "../client/errors.js";
@@ -30,9 +33,10 @@ export async function enroll(
   const { client, models, signal } = ceremony;
   // Fails now, before anyone poses, if this browser cannot keep a key.
   await client.credentials();
+  const tries = await triesOf(ceremony);
   const grant = await ask(ceremony, "getGrant", getGrant);
   const embedder = await models.forEnrolment(client, signal);
-  const embeddings = embeddingsOf(await look(ceremony, embedder, ENROLL_SAMPLES));
+  const embeddings = embeddingsOf(await look(ceremony, tries, embedder, ENROLL_SAMPLES));
   return client.enroll({ grant, label, model: embedder.model, embeddings, signal }).finally(() => wipe(embeddings));
 }
 
@@ -42,11 +46,12 @@ export async function signIn(
   wanted: string | undefined,
 ): Promise<SignInResult & { nonce: string }> {
   const { client, models, signal, show } = ceremony;
-  const { user, model } = await client.settle({ user: wanted, signal });
+  const { id, user, model } = await client.settle({ user: wanted, signal });
+  const tries = await triesOf(ceremony, id);
   const embedder = models.forCredential(model);
   const nonce = await ask(ceremony, "getNonce", () => getNonce({ user }));
   const successor = embedder === models.preferred ? undefined : models.preferred;
-  const samples = await look(ceremony, embedder, successor ? ENROLL_SAMPLES : SIGN_IN_SAMPLES, successor);
+  const samples = await look(ceremony, tries, embedder, successor ? ENROLL_SAMPLES : SIGN_IN_SAMPLES, successor);
 
   const made = embeddingsOf(samples);
   const inSuccessor: SampleSource = async (offered, waiting) => {
@@ -59,20 +64,32 @@ export async function signIn(
     made.push(...(embeddings ?? []));
     return embeddings;
   };
+  const signedIn = async (result: SignInResult) => {
+    // The token must not be lost to a full disk.
+    await tries.clear().catch(() => {});
+    return { ...result, nonce };
+  };
   try {
-    return { ...(await client.signIn({ user, nonce, model, embeddings: made, renew: inSuccessor, signal })), nonce };
+    return await signedIn(await client.signIn({ user, nonce, model, embeddings: made, renew: inSuccessor, signal }));
   } catch (error) {
     // Another tab, or a request that came late, renewed the credential while the person posed.
     const renewed = hasCode(error, "model_mismatch") && (await client.credential({ user })).model;
     const embeddings = renewed && (await inSuccessor(renewed, signal));
     if (!embeddings) throw error;
-    return { ...(await client.signIn({ user, nonce, model: renewed, embeddings, signal })), nonce };
+    return await signedIn(await client.signIn({ user, nonce, model: renewed, embeddings, signal }));
   } finally {
     wipe(made);
   }
 }
 
-/** Calls the application before the camera opens, so that its round trip adds nothing after the head turn. */
+/** During a wait, the camera stays off. */
+async function triesOf({ liveness }: Ceremony, credential?: string): Promise<Tries> {
+  const tries = new Tries(credential);
+  if (usesChallenge(liveness)) await tries.requireNoWait();
+  return tries;
+}
+
+/** Calls the application before the camera opens, so that its round trip adds nothing after the last move. */
 async function ask({ signal }: Ceremony, name: string, get: () => Promise<string> | string): Promise<string> {
   signal.throwIfAborted();
   let value;
@@ -94,7 +111,13 @@ async function ask({ signal }: Ceremony, name: string, get: () => Promise<string
 }
 
 /** `next` is a model that may be needed afterwards. It loads while the person poses, if the server takes it. */
-async function look(ceremony: Ceremony, embedder: Embedder, count: number, next?: Embedder): Promise<Sample[]> {
+async function look(
+  ceremony: Ceremony,
+  tries: Tries,
+  embedder: Embedder,
+  count: number,
+  next?: Embedder,
+): Promise<Sample[]> {
   const { client, liveness, video, timeoutMs, show } = ceremony;
   const finished = new AbortController();
   const signal = AbortSignal.any([ceremony.signal, finished.signal]);
@@ -116,15 +139,10 @@ async function look(ceremony: Ceremony, embedder: Embedder, count: number, next?
       client.preload({ signal }),
     ]);
     if (next) void loadAhead(ceremony, next);
-    const samples = await captureSamples({
-      frames,
-      embedder,
-      samples: count,
-      liveness,
-      timeoutMs,
-      signal,
-      onStatus: steadily(show),
-    });
+    const samples = await captureSamples(
+      { frames, embedder, samples: count, liveness, timeoutMs, signal, onStatus: steadily(show) },
+      tries,
+    );
     show({ state: "sending" });
     return samples;
   } finally {
@@ -140,12 +158,13 @@ async function loadAhead({ client, signal }: Ceremony, embedder: Embedder): Prom
   }
 }
 
-/** Keeps each state on show for a moment before the next may replace it. Progress passes at once. */
+/** Keeps each hint on show for a moment. Progress and moves pass at once: a stale prompt would ask for a wrong move. */
 function steadily(show: Ceremony["show"]): Ceremony["show"] {
   let shown = "";
   let since = -Infinity;
   return ({ state, progress }) => {
-    if (state !== shown && performance.now() - since >= STEADY_MS) [shown, since] = [state, performance.now()];
+    const due = isMove(state) || isMove(shown) || performance.now() - since >= STEADY_MS;
+    if (state !== shown && due) [shown, since] = [state, performance.now()];
     show({ state: shown, progress });
   };
 }

@@ -7,6 +7,8 @@ export interface FaceLoginDetails {
   /** Send `token` to your backend: the event alone proves nothing. */
   "signed-in": SignInResult & { nonce: string };
   status: { state: State; message: string; progress: number | undefined };
+  /** The person wants the application's other sign-in. The camera is off. */
+  "other-way": Record<string, never>;
   error: { code: ErrorCode; message: string; error: FaceveilError };
 }
 

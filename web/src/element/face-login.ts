@@ -49,7 +49,7 @@ export class FaceLogin extends Base {
   declare getGrant?: () => Promise<string> | string;
   declare getNonce?: (context: { user: string }) => Promise<string> | string;
   declare embedder?: Embedder;
-  /** The default is a head turn. Only `false` turns the check off. */
+  /** The default is a challenge of random moves. Only `false` turns the check off. */
   declare liveness?: Liveness | false;
 
   declare addEventListener: (<Type extends keyof FaceLoginEventMap>(
@@ -62,6 +62,11 @@ export class FaceLogin extends Base {
   readonly #view = new View(this.attachShadow({ mode: "open" }), {
     start: (user) => void this.#run(user),
     reset: () => this.cancel(),
+    otherWay: () => {
+      this.cancel();
+      if (this.mode !== "enroll") this.#show({ state: "other_way" });
+      emit(this, "other-way", {});
+    },
   });
   #strings: Strings = {};
   /** Unset while the element is idle. */
@@ -174,7 +179,7 @@ export class FaceLogin extends Base {
   }
 
   #render(): string {
-    return this.#view.render(this.#status ?? { state: this.state }, this.#strings);
+    return this.#view.render(this.#status ?? { state: this.state }, this.#strings, this.mode === "enroll");
   }
 }
 

@@ -17,6 +17,8 @@ export interface Status {
   shared?: boolean;
   /** The key of a string that replaces the state's line of help. */
   warning?: "warning.few_tries" | "warning.reenroll";
+  /** Why a capture failed. Its texts replace the state's. */
+  hint?: string;
 }
 
 export interface Look {
@@ -36,6 +38,8 @@ const LOOKS = new Map<State, Look>([
   ["camera_denied", problem("noCamera", "retry")],
   ["camera_missing", problem("noCamera", "retry")],
   ["camera_busy", problem("noCamera", "retry")],
+  ["camera_frozen", problem("noCamera", "retry")],
+  ["canvas_blocked", problem("noCamera", "retry")],
   ["insecure_context", problem("unlocked", "back")],
   ["wasm_blocked", problem("alert", "back")],
   ["asset_not_found", problem("alert", "retry")],
@@ -43,6 +47,7 @@ const LOOKS = new Map<State, Look>([
   ["storage_unavailable", problem("alert", "retry")],
   ["model_faulty", problem("alert", "back")],
   ["not_enrolled", { tone: "idle", icon: "key", button: "back" }],
+  ["other_way", { tone: "idle", icon: "key", button: "back" }],
   ["no_match", problem("puzzled", "retry")],
   ["liveness_failed", problem("puzzled", "retry")],
   ["wait", problem("clock", "retry")],
@@ -58,6 +63,12 @@ export function lookOf(state: State): Look {
   return LOOKS.get(state) ?? { tone: "busy", icon: "face", button: "cancel" };
 }
 
+/** While the camera is on, and wherever the person is stuck. Once a template is on its way, it is too late. */
+export function offersOtherWay(state: State): boolean {
+  const { tone } = lookOf(state);
+  return tone === "busy" ? state !== "sending" && state !== "renewing" : tone === "problem" || state === "not_enrolled";
+}
+
 /** Codes that mean the same to the person as another state. */
 const ALIASES = new Map([
   ["bad_record", "outdated"],
@@ -69,10 +80,10 @@ const ALIASES = new Map([
 
 const FEW_TRIES = 3;
 
-export function statusOfError({ code, retryAfter, attemptsLeft = Infinity }: FaceveilError): Status {
+export function statusOfError({ code, retryAfter, attemptsLeft = Infinity, hint }: FaceveilError): Status {
   const warning = attemptsLeft <= FEW_TRIES ? "warning.few_tries" : undefined;
-  if (retryAfter && ["no_match", "rate_limited", "wait"].includes(code)) {
+  if (retryAfter && ["liveness_failed", "no_match", "rate_limited", "wait"].includes(code)) {
     return { state: "wait", retryAt: Date.now() + 1000 * retryAfter, warning };
   }
-  return { state: LOOKS.has(code) ? code : (ALIASES.get(code) ?? "failed"), warning };
+  return { state: LOOKS.has(code) ? code : (ALIASES.get(code) ?? "failed"), warning, hint };
 }

@@ -73,6 +73,8 @@ svg { fill: none; stroke: currentColor; stroke-linecap: round; stroke-linejoin: 
 }
 [data-state="turn_left"] .arrow { display: block; left: -1.1rem; }
 [data-state="turn_right"] .arrow { display: block; right: -1.1rem; scale: -1 1; }
+[data-state="look_up"] .arrow { display: block; top: -1.1rem; rotate: 90deg; }
+[data-state="look_down"] .arrow { display: block; bottom: -1.1rem; rotate: -90deg; }
 
 .message { min-block-size: 4.85em; margin-block: 1.25rem 1.1rem; }
 p { margin: 0; }
@@ -103,6 +105,7 @@ button:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .users button:hover { border-color: var(--accent); }
 button.primary { border-color: transparent; background: var(--accent); color: var(--surface); }
 button.primary:hover { background: color-mix(in srgb, var(--accent) 85%, var(--text)); }
+button.other-way { margin-block-start: 0.4rem; border-color: transparent; color: var(--accent); font-size: 0.94em; }
 button[aria-disabled="true"] { background: var(--line); color: var(--muted); cursor: not-allowed; }
 
 @keyframes spin { to { rotate: 270deg; } }

@@ -1,12 +1,13 @@
 import { html, setText, svg } from "./dom.js";
 import { ICONS } from "./icons.js";
-import { lookOf, type Status } from "./states.js";
+import { lookOf, offersOtherWay, type Status } from "./states.js";
 import { lookUp, type Strings } from "./strings.js";
 import { STYLES } from "./styles.js";
 
 export interface Actions {
   start(user?: string): void;
   reset(): void;
+  otherWay(): void;
 }
 
 const CIRCLE = { cx: "50", cy: "50", r: "49", pathLength: "1" };
@@ -44,6 +45,7 @@ export class View {
   });
   // One button plays every part, so that the focus never has to move.
   readonly #button = html("button", { part: "button", type: "button" });
+  readonly #otherWay = html("button", { class: "other-way", part: "other-way", type: "button" });
   readonly #card = html(
     "div",
     { class: "card", role: "group" },
@@ -52,6 +54,7 @@ export class View {
     this.#consent,
     this.#users,
     this.#button,
+    this.#otherWay,
   );
   readonly #root: ShadowRoot;
   readonly #actions: Actions;
@@ -65,6 +68,7 @@ export class View {
     sheet.replaceSync(STYLES);
     root.adoptedStyleSheets = [sheet];
     root.append(this.#card);
+    this.#otherWay.addEventListener("click", () => actions.otherWay());
     this.video.addEventListener("playing", () => this.#viewport.classList.add("live"));
     this.video.addEventListener("emptied", () => this.#viewport.classList.remove("live"));
     this.#slot.addEventListener("slotchange", () => {
@@ -72,23 +76,23 @@ export class View {
       this.#consent.classList.toggle("filled", filled);
     });
     // A press changes what the buttons do, so the rest of a double click or of a held key would undo it, or pick a user.
-    for (const buttons of [this.#button, this.#users] as HTMLElement[]) {
+    for (const buttons of [this.#button, this.#otherWay, this.#users] as HTMLElement[]) {
       buttons.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
       buttons.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
     }
   }
 
   /** Returns the headline. */
-  render(status: Status, strings: Strings): string {
-    const { state, progress } = status;
+  render(status: Status, strings: Strings, enrolling: boolean): string {
+    const { state, progress, hint = state } = status;
     const { tone, icon, button } = lookOf(state);
-    const title = lookUp(strings, state) ?? state;
+    const title = lookUp(strings, hint) ?? hint;
     Object.assign(this.#card.dataset, { state, tone });
     this.#card.setAttribute("part", `card ${tone}`);
     this.#card.ariaLabel = lookUp(strings, "label.widget")!;
     this.#icon.setAttribute("d", ICONS[icon]);
     setText(this.#title, title);
-    setText(this.#help, lookUp(strings, status.warning ?? `${state}.help`) ?? "");
+    setText(this.#help, lookUp(strings, status.warning ?? `${hint}.help`) ?? "");
     this.#consent.hidden = button !== "sign_in" && button !== "enroll";
 
     const spinning = tone === "busy" && progress === undefined;
@@ -99,6 +103,7 @@ export class View {
     this.#ring.ariaValueNow = progress === undefined ? null : String(Math.round(100 * progress));
 
     this.#renderButton(status, strings);
+    this.#renderOtherWay(status, strings, enrolling);
     this.#renderUsers(status.users);
     return title;
   }
@@ -124,6 +129,13 @@ export class View {
       else if (!blocked) this.#actions.reset();
     };
     if (waiting) this.#countdown = setTimeout(() => this.#renderButton(status, strings), 1000);
+  }
+
+  #renderOtherWay({ state }: Status, strings: Strings, enrolling: boolean): void {
+    const offered = offersOtherWay(state);
+    if (!offered && this.#root.activeElement === this.#otherWay) this.#button.focus();
+    this.#otherWay.hidden = !offered;
+    setText(this.#otherWay, lookUp(strings, enrolling ? "button.skip" : "button.other_way")!);
   }
 
   #renderUsers(users: Status["users"]): void {
