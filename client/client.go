@@ -1,8 +1,8 @@
 // Package client talks to a faceveil server from Go.
 //
-// A Client is the device: it enrols and signs in, and sends nothing of an embedding but its protected template.
-// An Admin is the application's backend, which hands out grants and manages credentials, and a Verifier checks
-// the tokens. Refusals by the server are *protocol.Error values; CodeOf reads their code.
+// A Client is the device: it enrols and signs in, and sends nothing of an embedding but its protected template,
+// encrypted to the server. An Admin is the application's backend, which hands out grants and manages credentials,
+// and a Verifier checks the tokens. Refusals by the server are *protocol.Error values; CodeOf reads their code.
 package client
 
 import (
@@ -157,17 +157,17 @@ func (c *Client) SignIn(ctx context.Context, credential *Credential, embedding [
 	if err != nil {
 		return reply, err
 	}
-	text, err := template.MarshalText()
-	if err != nil {
-		return reply, err
-	}
-	return c.attempt(ctx, credential, nonce, string(text))
+	return c.attempt(ctx, credential, func(challenge string) (protocol.SignInRequest, error) {
+		return credential.SignInRequest(challenge, nonce, template)
+	})
 }
 
 // IsEnrolled asks whether the server holds the credential, as after ErrUnconfirmed. It counts as no attempt.
 // A request that is still on its way can make the answer true until its grant expires.
 func (c *Client) IsEnrolled(ctx context.Context, credential *Credential) (bool, error) {
-	_, err := c.attempt(ctx, credential, "", "")
+	_, err := c.attempt(ctx, credential, func(challenge string) (protocol.SignInRequest, error) {
+		return credential.standingRequest(challenge), nil
+	})
 	switch CodeOf(err) {
 	case protocol.CodeBadTemplate, protocol.CodeWait, protocol.CodeDisabled, protocol.CodeProfileRetired:
 		return true, nil
@@ -177,13 +177,17 @@ func (c *Client) IsEnrolled(ctx context.Context, credential *Credential) (bool, 
 	return false, cmp.Or(err, errors.New("the server accepted a sign-in without a template"))
 }
 
-func (c *Client) attempt(ctx context.Context, credential *Credential, nonce, template string) (reply protocol.SignInResponse, err error) {
+func (c *Client) attempt(ctx context.Context, credential *Credential, answer func(challenge string) (protocol.SignInRequest, error)) (reply protocol.SignInResponse, err error) {
 	for try := 1; ; try++ {
 		challenge, err := c.Challenge(ctx, credential.ID())
 		if err != nil {
 			return reply, err
 		}
-		reply, err = call[protocol.SignInResponse](ctx, c.Endpoint, "", protocol.PathSignIn, credential.signInRequest(challenge, nonce, template))
+		request, err := answer(challenge)
+		if err != nil {
+			return reply, err
+		}
+		reply, err = call[protocol.SignInResponse](ctx, c.Endpoint, "", protocol.PathSignIn, request)
 		// A stale challenge is not counted as an attempt, so another try costs the user nothing.
 		if code := CodeOf(err); try == tries || (code != protocol.CodeChallengeUsed && code != protocol.CodeChallengeExpired) {
 			return reply, err

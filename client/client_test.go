@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/client"
-	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/realdata"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/synthetic"
@@ -77,8 +76,9 @@ func TestFortyPeople(t *testing.T) {
 				require.NotContains(t, value, protocol.Encode(credential.Key().Bytes()))
 			}
 			if text, ok := fields["template"]; ok {
-				_, err := core.ParseTemplate(text)
+				message, err := protocol.Decode(strings.TrimPrefix(text, protocol.EncryptedPrefix))
 				require.NoError(t, err)
+				require.NotContains(t, string(message), credential.Profile, "a plain template starts with its profile")
 			}
 		}
 	}

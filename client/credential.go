@@ -111,13 +111,15 @@ func (c *Credential) EnrollRequest(enrollment Enrollment) (protocol.EnrollReques
 	if err != nil {
 		return protocol.EnrollRequest{}, err
 	}
-	text, err := template.MarshalText()
 	request := protocol.EnrollRequest{
 		Grant: enrollment.Grant, Profile: c.Profile, Label: enrollment.Label, Replaces: enrollment.Replaces,
-		PublicKey: protocol.Encode(c.secrets().publicKey()), Template: string(text),
+		PublicKey: protocol.Encode(c.secrets().publicKey()),
+	}
+	if request.Template, err = encrypt(template, request.Grant, request.BoundBytes(c.Origin)); err != nil {
+		return protocol.EnrollRequest{}, err
 	}
 	request.Signature = c.sign(request.SignedBytes(c.Origin))
-	return request, err
+	return request, nil
 }
 
 // RenewRequest returns the signed request that Client.Renew sends, for this credential to replace old.
@@ -128,13 +130,18 @@ func (c *Credential) RenewRequest(old *Credential, grant string, embeddings [][]
 }
 
 // SignInRequest returns the signed request that Client.SignIn sends.
-func (c *Credential) SignInRequest(challenge, nonce string, template core.Template) (protocol.SignInRequest, error) {
-	text, err := template.MarshalText()
-	return c.signInRequest(challenge, nonce, string(text)), err
+func (c *Credential) SignInRequest(challenge, nonce string, template core.Template) (request protocol.SignInRequest, err error) {
+	request = protocol.SignInRequest{Credential: c.id, Challenge: challenge, Nonce: nonce}
+	if request.Template, err = encrypt(template, challenge, request.BoundBytes(c.Origin)); err != nil {
+		return protocol.SignInRequest{}, err
+	}
+	request.Signature = c.sign(request.SignedBytes(c.Origin))
+	return request, nil
 }
 
-func (c *Credential) signInRequest(challenge, nonce, template string) protocol.SignInRequest {
-	request := protocol.SignInRequest{Credential: c.id, Challenge: challenge, Nonce: nonce, Template: template}
+// standingRequest has no template, so the server refuses it uncounted, in a way that shows whether it has the credential.
+func (c *Credential) standingRequest(challenge string) protocol.SignInRequest {
+	request := protocol.SignInRequest{Credential: c.id, Challenge: challenge}
 	request.Signature = c.sign(request.SignedBytes(c.Origin))
 	return request
 }

@@ -56,11 +56,12 @@ func average(embeddings [][]float32, normalise bool) ([]float32, error) {
 	return mean, nil
 }
 
-// length is the same on every platform: each square is exact in a float64, so fusing it changes nothing.
-func length(embedding []float32) float64 {
-	var energy float64
-	for _, value := range embedding {
-		energy += float64(value) * float64(value)
+func length(embedding []float32) float64 { return math.Sqrt(dot(embedding, embedding)) }
+
+// dot is the same on every platform: each product is exact in a float64, so fusing it changes nothing.
+func dot(a, b []float32) (sum float64) {
+	for i, value := range a {
+		sum += float64(value) * float64(b[i])
 	}
-	return math.Sqrt(energy)
+	return sum
 }

@@ -26,6 +26,8 @@ type OfferedProfile struct {
 	// SignInOnly marks a profile that takes no new enrolment. A device that picks by length must still count it,
 	// since its embeddings may be of this model.
 	SignInOnly bool `json:"signInOnly,omitempty"`
+	// LinkCosine is for core.CheckOnePerson, which the samples must pass before they are enrolled.
+	LinkCosine float64 `json:"linkCosine,omitempty"`
 }
 
 // EnrollRequest spends a grant on a new credential. Sending it again succeeds and changes nothing.
@@ -34,8 +36,10 @@ type EnrollRequest struct {
 	Profile string `json:"profile"`
 	Label   string `json:"label,omitempty"`
 	// Replaces names the user's earlier credential on this device, which the server then revokes.
-	Replaces  string `json:"replaces,omitempty"`
+	Replaces string `json:"replaces,omitempty"`
+	// PublicKey is an Ed25519 key, or an uncompressed P-256 point.
 	PublicKey string `json:"publicKey"`
+	// Template is encrypted to the grant's TemplateKey.
 	Template  string `json:"template"`
 	Signature string `json:"signature"`
 	// Endorsement, in a renewal only, is the old credential's signature of the same bytes.
@@ -63,7 +67,8 @@ type SignInRequest struct {
 	Credential string `json:"credential"`
 	Challenge  string `json:"challenge"`
 	// Nonce is the application's, and comes back in the token.
-	Nonce     string `json:"nonce,omitempty"`
+	Nonce string `json:"nonce,omitempty"`
+	// Template is encrypted to the challenge's TemplateKey.
 	Template  string `json:"template"`
 	Signature string `json:"signature"`
 }

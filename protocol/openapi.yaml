@@ -203,9 +203,20 @@ components:
   schemas:
     Text: { type: string, maxLength: 256, description: At most 256 bytes of UTF-8 without control characters }
     CredentialID: { type: string, pattern: "^[0-9a-f]{32}$" }
-    PublicKey: { type: string, pattern: "^[A-Za-z0-9_-]{43}$", description: Ed25519 in unpadded base64url }
-    Signature: { type: string, pattern: "^[A-Za-z0-9_-]{86}$", description: Ed25519 in unpadded base64url }
-    Template: { type: string, description: The one-line text form of a protected template }
+    PublicKey:
+      type: string
+      pattern: "^([A-Za-z0-9_-]{43}|B[A-P][A-Za-z0-9_-]{85})$"
+      description: An Ed25519 key or an uncompressed P-256 point, in unpadded base64url
+    Signature:
+      type: string
+      pattern: "^[A-Za-z0-9_-]{86}$"
+      description: Ed25519, or r and s of ECDSA with SHA-256, in unpadded base64url
+    Template:
+      type: string
+      pattern: '^(fve1\.[A-Za-z0-9_-]+)?$'
+      description: >-
+        A protected template, encrypted with HPKE to the key that ends the grant or the challenge.
+        A sign-in with an empty one only asks whether the credential exists
     Milliseconds: { type: integer, format: int64, description: Unix time in milliseconds }
     Microseconds: { type: integer, format: int64, description: Unix time in microseconds }
     Count: { type: integer, minimum: 0 }
@@ -276,6 +287,7 @@ components:
         model: { type: string }
         dim: { $ref: "#/components/schemas/Count" }
         signInOnly: { type: boolean, description: The profile takes no new enrolment }
+        linkCosine: { type: number, description: The least cosine that links two samples of one person }
     EnrollRequest:
       type: object
       additionalProperties: false
@@ -349,7 +361,7 @@ components:
         alg: { type: string, enum: [EdDSA] }
         use: { type: string, enum: [sig] }
         kid: { type: string }
-        x: { $ref: "#/components/schemas/PublicKey" }
+        x: { type: string, pattern: "^[A-Za-z0-9_-]{43}$" }
     Health:
       type: object
       additionalProperties: false

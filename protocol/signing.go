@@ -17,7 +17,7 @@ func DeriveKeys(seed [SeedSize]byte) (transformKey, signingSeed []byte) {
 	return derive("faceveil/v1/transform-key", seed[:], SeedSize), derive("faceveil/v1/signing-key", seed[:], SeedSize)
 }
 
-// CredentialID returns the id of the credential that has this Ed25519 public key.
+// CredentialID returns the id of the credential that has this public key.
 func CredentialID(publicKey []byte) string {
 	const digits = "0123456789abcdef" // encoding/hex would link fmt
 	id := make([]byte, 0, CredentialIDLength)

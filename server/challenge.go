@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/binary"
+	"strings"
 	"time"
 
 	"github.com/faceveil/faceveil/protocol"
@@ -21,8 +22,9 @@ func (s *Server) challenge(_ context.Context, request protocol.ChallengeRequest)
 		return reply, err
 	}
 	stamp := binary.BigEndian.AppendUint64(nil, uint64(s.nextIssueTime()))
-	tag := s.keys.writer().mac(forChallenge, request.Credential, string(stamp))
-	return protocol.ChallengeResponse{Challenge: protocol.Encode(append(stamp, tag...))}, nil
+	key := s.keys.writer().templateKey()
+	tag := s.keys.writer().mac(forChallenge, request.Credential, string(stamp), key)
+	return protocol.ChallengeResponse{Challenge: protocol.Encode(append(stamp, tag...)) + "." + key}, nil
 }
 
 // nextIssueTime keeps challenges apart on a coarse clock, but follows one that has been set back.
@@ -40,8 +42,9 @@ func (s *Server) nextIssueTime() int64 {
 
 // openChallenge returns the issue time of a challenge that is fresh and for this credential.
 func (s *Server) openChallenge(credential, text string) (int64, error) {
+	text, key, _ := strings.Cut(text, ".")
 	raw, err := protocol.Decode(text)
-	if err != nil || len(raw) < stampSize || !s.keys.authentic(raw[stampSize:], forChallenge, credential, string(raw[:stampSize])) {
+	if err != nil || len(raw) < stampSize || !s.keys.authentic(raw[stampSize:], forChallenge, credential, string(raw[:stampSize]), key) {
 		return 0, refuse(protocol.CodeBadChallenge, "the challenge is missing, damaged or for another credential")
 	}
 	issued := int64(binary.BigEndian.Uint64(raw))

@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -27,6 +29,7 @@ var badPolicies = map[string]string{
 	`{"model":"m","dim":"128","minCosine":0.9}`:                   `"dim" has the wrong type`,
 	`{"model":"m","dim":128,"threshold":0.9}`:                     "threshold",
 	`{"model":"m","dim":128,"minCosine":0.9} {}`:                  "more follows",
+	`{"model":"m","dim":128,"minCosine":0.9,"linkCosine":1}`:      "linkCosine",
 	`{"model":"m","dim":128,"minScore":0.51}`:                     "chance",
 	`{"model":"m","dim":128,"minCosine":0.01}`:                    "chance",
 	`{"model":"m","dim":128,"scheme":"urp","minCosine":0.9}`:      "calibrate",
@@ -126,4 +129,26 @@ func TestSecretForms(t *testing.T) {
 	for _, form := range []string{secret.Text(), hex.EncodeToString(raw), strings.Trim(fmt.Sprintf("%d", raw), "[]")} {
 		assert.NotContains(t, printed, form)
 	}
+}
+
+func TestZeroSecretPrints(t *testing.T) {
+	var secret server.Secret
+	assert.Equal(t, "secret (empty)", secret.String())
+	assert.Empty(t, secret.ID())
+	assert.Empty(t, secret.Text())
+}
+
+func TestOffersCarryTheLinkCosine(t *testing.T) {
+	policies := append(servertest.Builtin(t, "sface", "face-api"),
+		server.Policy{Model: "given", Dim: 128, MinCosine: 0.5, LinkCosine: 0.01},
+		server.Policy{Model: "unknown", Dim: 128, Scheme: "urp", MinScore: 0.3})
+	reply := httptest.NewRecorder()
+	servertest.Start(t, server.Config{Policies: policies}).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, protocol.PathProfiles, nil))
+	var list protocol.ProfileList
+	require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &list))
+	links := map[string]float64{}
+	for _, offer := range list.Profiles {
+		links[offer.Model] = offer.LinkCosine
+	}
+	assert.InDeltaMapValues(t, map[string]float64{"sface": 0.375, "face-api": 0.909, "given": 0.01, "unknown": 0}, links, 0.002)
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"log/slog"
 	"slices"
@@ -32,7 +31,7 @@ func (s *Server) enrollOptions(ctx context.Context, request protocol.EnrollOptio
 }
 
 func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (reply protocol.EnrollResponse, err error) {
-	publicKey, err := decodeField("publicKey", request.PublicKey, ed25519.PublicKeySize)
+	publicKey, err := decodePublicKey(request.PublicKey)
 	if err := cmp.Or(err, checkText("label", request.Label, protocol.MaxText)); err != nil {
 		return reply, err
 	}
@@ -58,7 +57,7 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 		ID: protocol.CredentialID(publicKey), Grant: g.ID, User: g.User, Origin: g.Origin, Label: request.Label,
 		Consent: g.Consent, Profile: request.Profile, PublicKey: publicKey, Created: s.now().UnixMicro(),
 	}
-	if err := s.sealEnrolled(&row, request.Template); err != nil {
+	if err := s.sealEnrolled(&row, request); err != nil {
 		return reply, err
 	}
 	reply = protocol.EnrollResponse{Credential: row.ID, User: row.User}
@@ -85,17 +84,16 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 	return reply, nil
 }
 
-func (s *Server) sealEnrolled(row *protocol.Row, templateText string) error {
+func (s *Server) sealEnrolled(row *protocol.Row, request protocol.EnrollRequest) error {
 	rule, offered := s.policies.rules[row.Profile]
 	if !offered {
 		return refuse(protocol.CodeUnknownProfile, "this server has no policy for the profile")
 	}
-	template, err := rule.parseTemplate(templateText)
+	plain, err := s.keys.decrypt(request.Template, request.BoundBytes(row.Origin))
 	if err != nil {
 		return err
 	}
-	plain, err := template.MarshalBinary()
-	if err != nil {
+	if _, err := rule.parseTemplate(plain); err != nil {
 		return err
 	}
 	s.keys.seal(row, plain)

@@ -4,7 +4,12 @@ package server_test
 
 import (
 	"bytes"
+	"crypto/ecdh"
+	"crypto/hkdf"
+	"crypto/hpke"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/base64"
 	"errors"
 	"os"
 	"path/filepath"
@@ -73,4 +78,18 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, 1, restored.Destroyed, from)
 	}
+}
+
+// The nodes of one service may run different releases, and docs/http-api.md gives this derivation.
+func TestTemplateKeyDerivesFromTheSecret(t *testing.T) {
+	secret, err := base64.StdEncoding.DecodeString(goldenSecrets(t)[0].Text())
+	require.NoError(t, err)
+	seed, err := hkdf.Expand(sha256.New, secret, "faceveil/v1/template-key", 32)
+	require.NoError(t, err)
+	want, err := hpke.DHKEM(ecdh.P256()).DeriveKeyPair(seed)
+	require.NoError(t, err)
+
+	grant, err := servertest.Start(t, server.Config{Secrets: goldenSecrets(t)}).Grant(t.Context(), protocol.GrantRequest{User: "user"})
+	require.NoError(t, err)
+	assert.Equal(t, want.PublicKey().Bytes(), protocol.TemplateKey(grant.Grant))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/faceveil/faceveil/internal/weborigin"
 	"github.com/faceveil/faceveil/protocol"
 )
 
@@ -26,7 +27,8 @@ var (
 	renewalGrant    = grantKind{"fvr1.", forRenewal}
 )
 
-// grant travels as its kind's prefix, its JSON, a dot and a MAC. Nothing is stored until it is spent.
+// grant travels as its kind's prefix, its JSON, a MAC and the key for templates, joined by dots.
+// Nothing is stored until it is spent.
 type grant struct {
 	ID      string `json:"id"`
 	User    string `json:"user"`
@@ -67,7 +69,9 @@ func (s *Server) grantExpiry() int64 { return s.now().Add(grantLife).UnixMilli()
 
 func (s *Server) signGrant(kind grantKind, g grant) (string, error) {
 	payload, err := json.Marshal(g)
-	return kind.prefix + protocol.Encode(payload) + "." + protocol.Encode(s.keys.writer().mac(kind.use, string(payload))), err
+	key := s.keys.writer().templateKey()
+	tag := s.keys.writer().mac(kind.use, string(payload), key)
+	return kind.prefix + protocol.Encode(payload) + "." + protocol.Encode(tag) + "." + key, err
 }
 
 func (s *Server) grantOrigin(requested string) (string, error) {
@@ -77,7 +81,7 @@ func (s *Server) grantOrigin(requested string) (string, error) {
 		}
 		return s.origins[0], nil
 	}
-	origin, err := parseOrigin(requested)
+	origin, err := weborigin.Parse(requested)
 	if err != nil {
 		return "", badRequest("%v", err)
 	}
@@ -87,10 +91,11 @@ func (s *Server) grantOrigin(requested string) (string, error) {
 // openGrant checks all but the expiry, which does not apply to the retry of an enrolment that succeeded.
 func (s *Server) openGrant(ctx context.Context, kind grantKind, text string) (g grant, err error) {
 	rest, prefixed := strings.CutPrefix(text, kind.prefix)
-	payloadText, tagText, _ := strings.Cut(rest, ".")
+	payloadText, rest, _ := strings.Cut(rest, ".")
+	tagText, key, _ := strings.Cut(rest, ".")
 	payload, payloadErr := protocol.Decode(payloadText)
 	tag, tagErr := protocol.Decode(tagText)
-	if !prefixed || payloadErr != nil || tagErr != nil || !s.keys.authentic(tag, kind.use, string(payload)) {
+	if !prefixed || payloadErr != nil || tagErr != nil || !s.keys.authentic(tag, kind.use, string(payload), key) {
 		return g, refuse(protocol.CodeBadGrant, "the grant is missing, damaged or from another server")
 	}
 	if err := json.Unmarshal(payload, &g); err != nil {

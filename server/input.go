@@ -19,6 +19,8 @@ const (
 	maxNesting = 32
 	// maxValues is above the fields of all the rows of an import.
 	maxValues = 32 * protocol.MaxBatchRows
+	// signatureSize holds for both kinds of key: ECDSA's r and s take 32 bytes each.
+	signatureSize = 64
 )
 
 func refuse(code protocol.Code, message string) *protocol.Error {
@@ -110,20 +112,20 @@ func checkID(field, id string) error {
 	return nil
 }
 
-func decodeField(field, text string, size int) ([]byte, error) {
-	raw, err := protocol.Decode(text)
-	if err != nil || len(raw) != size {
-		return nil, badRequest("%s must be %d bytes in unpadded base64url", field, size)
+func decodePublicKey(text string) ([]byte, error) {
+	key, err := protocol.Decode(text)
+	if err != nil || (len(key) != ed25519.PublicKeySize && !protocol.IsPoint(key)) {
+		return nil, badRequest("publicKey must be an Ed25519 key or an uncompressed P-256 point, in unpadded base64url")
 	}
-	return raw, nil
+	return key, nil
 }
 
 func checkSignature(field string, publicKey, message []byte, text string) error {
-	signature, err := decodeField(field, text, ed25519.SignatureSize)
-	if err != nil {
-		return err
+	signature, err := protocol.Decode(text)
+	if err != nil || len(signature) != signatureSize {
+		return badRequest("%s must be %d bytes in unpadded base64url", field, signatureSize)
 	}
-	if len(publicKey) != ed25519.PublicKeySize || !primitive.Verify(publicKey, message, signature) {
+	if !primitive.Verify(publicKey, message, signature) {
 		return refuse(protocol.CodeBadSignature, "the "+field+" does not cover this request and the credential's origin")
 	}
 	return nil

@@ -38,8 +38,9 @@ type secretKeys struct {
 	id      string
 	sealer  primitive.Sealer
 	macKeys map[purpose][]byte
-	// signer is lazy because a Worker instance should not pay for curve arithmetic until it issues a token.
-	signer func() crypto.Signer
+	// These are lazy because a Worker instance should not pay for curve arithmetic until it needs it.
+	signer    func() crypto.Signer
+	recipient func() primitive.Recipient
 }
 
 // keyring holds the keys of each secret. The first writes.
@@ -81,6 +82,9 @@ func deriveKeys(secret Secret) (*secretKeys, error) {
 		},
 		signer: sync.OnceValue(func() crypto.Signer {
 			return primitive.NewSigner(secret.derive("faceveil/v1/token", ed25519.SeedSize))
+		}),
+		recipient: sync.OnceValue(func() primitive.Recipient {
+			return primitive.NewRecipient(secret.derive("faceveil/v1/template-key", keySize))
 		}),
 	}, nil
 }

@@ -68,7 +68,7 @@ func BenchmarkLoad(b *testing.B) {
 // crowd is the devices that sign in. They share one template, which costs the server no less.
 type crowd struct {
 	config   server.Config
-	template string
+	template []byte
 	keys     []ed25519.PrivateKey
 	ids      []string
 	enrolled *mapStore
@@ -88,10 +88,10 @@ func newCrowd(b *testing.B, policy server.Policy, size int) *crowd {
 	require.NoError(b, err)
 	template, err := protector.Protect(synthetic.New(1, policy.Dim).Stranger())
 	require.NoError(b, err)
-	text, err := template.MarshalText()
+	plain, err := template.MarshalBinary()
 	require.NoError(b, err)
 
-	c := &crowd{template: string(text), enrolled: &mapStore{}, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}}}
+	c := &crowd{template: plain, enrolled: &mapStore{}, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}}}
 	c.config = server.Config{
 		Store: c.enrolled, Secrets: secrets, Policies: []server.Policy{policy}, Audit: slog.New(slog.NewJSONHandler(io.Discard, nil)),
 	}
@@ -101,7 +101,8 @@ func newCrowd(b *testing.B, policy server.Policy, size int) *crowd {
 		key := ed25519.NewKeyFromSeed(seed[:])
 		grant, err := node.Grant(b.Context(), protocol.GrantRequest{User: fmt.Sprint("user-", i)})
 		require.NoError(b, err)
-		request := protocol.EnrollRequest{Grant: grant.Grant, Profile: profile.String(), PublicKey: protocol.Encode(key[ed25519.SeedSize:]), Template: c.template}
+		request := protocol.EnrollRequest{Grant: grant.Grant, Profile: profile.String(), PublicKey: protocol.Encode(key[ed25519.SeedSize:])}
+		request.Template = servertest.Encrypt(b, c.template, request.Grant, request.BoundBytes(servertest.Origin))
 		request.Signature = protocol.Encode(ed25519.Sign(key, request.SignedBytes(servertest.Origin)))
 		var reply protocol.EnrollResponse
 		require.NoError(b, c.post(node.URL+protocol.PathEnroll, request, &reply))
@@ -145,7 +146,10 @@ func (c *crowd) signIn(b *testing.B, store server.Store) {
 				start := time.Now()
 				var challenge protocol.ChallengeResponse
 				err := c.post(url+protocol.PathChallenge, protocol.ChallengeRequest{Credential: c.ids[device]}, &challenge)
-				request := protocol.SignInRequest{Credential: c.ids[device], Challenge: challenge.Challenge, Template: c.template}
+				request := protocol.SignInRequest{Credential: c.ids[device], Challenge: challenge.Challenge}
+				if err == nil {
+					request.Template = servertest.Encrypt(b, c.template, request.Challenge, request.BoundBytes(servertest.Origin))
+				}
 				request.Signature = protocol.Encode(ed25519.Sign(c.keys[device], request.SignedBytes(servertest.Origin)))
 				if err := cmp.Or(err, c.post(url+protocol.PathSignIn, request, new(protocol.SignInResponse))); err != nil {
 					b.Error(err)

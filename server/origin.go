@@ -2,29 +2,11 @@ package server
 
 import (
 	"errors"
-	"fmt"
-	"net/url"
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/faceveil/faceveil/internal/weborigin"
 	"github.com/faceveil/faceveil/protocol"
 )
-
-var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
-
-// parseOrigin returns an origin as a browser writes it, since signatures cover its exact bytes.
-func parseOrigin(text string) (string, error) {
-	u, err := url.Parse(text)
-	if err != nil || len(text) > protocol.MaxText || u.Scheme == "" || u.Hostname() == "" || u.User != nil ||
-		(u.Path != "" && u.Path != "/") || u.RawQuery != "" || u.Fragment != "" {
-		return "", fmt.Errorf("origin %.80q must be a scheme and a host with no path, like https://app.example.com", text)
-	}
-	if strings.ContainsFunc(u.Host, func(r rune) bool { return r == '*' || r == ',' || r > unicode.MaxASCII }) {
-		return "", fmt.Errorf("origin %.80q must name one host, in ASCII (punycode) and without a wildcard", text)
-	}
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPorts[u.Scheme]), nil
-}
 
 func parseOrigins(list []string) ([]string, error) {
 	if len(list) == 0 {
@@ -32,7 +14,7 @@ func parseOrigins(list []string) ([]string, error) {
 	}
 	var origins []string
 	for _, text := range list {
-		origin, err := parseOrigin(text)
+		origin, err := weborigin.Parse(text)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,9 @@ type Policy struct {
 	// MinCosine is the model's threshold on plain embeddings, and MinScore one on templates. Set exactly one.
 	MinCosine float64 `json:"minCosine,omitempty"`
 	MinScore  float64 `json:"minScore,omitempty"`
+	// LinkCosine is the least cosine at which a device takes two samples for one person's when it enrols.
+	// Zero means the one that follows from the threshold, and -1 lets any samples enrol together.
+	LinkCosine float64 `json:"linkCosine,omitempty"`
 	// SignInOnly keeps existing credentials working, and refuses new enrolments.
 	SignInOnly bool `json:"signInOnly,omitempty"`
 	// RenewTo names the model that replaces this one. While a policy for it is open to enrolment, a sign-in
@@ -58,6 +61,9 @@ func (p Policy) Resolve() (profile core.Profile, minScore float64, err error) {
 	}
 	if (p.MinCosine == 0) == (p.MinScore == 0) {
 		return core.Profile{}, 0, errors.New("a policy needs exactly one of minCosine and minScore, above zero")
+	}
+	if !(p.LinkCosine >= -1 && p.LinkCosine < 1) {
+		return core.Profile{}, 0, errors.New("linkCosine must be at least -1 and below 1")
 	}
 	minScore = p.MinScore
 	if p.MinCosine != 0 {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,7 +45,10 @@ func newPolicySet(policies []Policy) (policySet, error) {
 		if renewsInACircle(policies, policy) {
 			return policySet{}, fmt.Errorf("policy %d: renewTo leads back to the model %s", i+1, policy.Model)
 		}
-		offer := protocol.OfferedProfile{Profile: name, Model: profile.Model, Dim: profile.Dim, SignInOnly: policy.SignInOnly}
+		offer := protocol.OfferedProfile{
+			Profile: name, Model: profile.Model, Dim: profile.Dim, SignInOnly: policy.SignInOnly,
+			LinkCosine: cmp.Or(policy.LinkCosine, profile.LinkCosine(minScore)),
+		}
 		set.rules[name] = &rule{profile: profile, minScore: minScore, renewTo: policy.RenewTo, offer: offer}
 		if policy.SignInOnly {
 			set.signInOnly = append(set.signInOnly, offer)
@@ -87,10 +91,9 @@ func (set policySet) betterThan(r *rule) []protocol.OfferedProfile {
 	return slices.Concat(otherModel, sameModel)
 }
 
-// parseTemplate reads a template that must have the rule's profile.
-func (r *rule) parseTemplate(text string) (core.Template, error) {
-	template, err := core.ParseTemplate(text)
-	if err != nil {
+// parseTemplate reads a binary template that must have the rule's profile.
+func (r *rule) parseTemplate(data []byte) (template core.Template, _ error) {
+	if err := template.UnmarshalBinary(data); err != nil {
 		return core.Template{}, refuse(protocol.CodeBadTemplate, err.Error())
 	}
 	if template.Profile() != r.profile {

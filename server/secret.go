@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
@@ -61,15 +62,23 @@ func decodeSecret(text string) ([]byte, error) {
 	return base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(text))
 }
 
-// Text returns the secret itself, in a form that ParseSecrets reads.
-func (s Secret) Text() string { return base64.StdEncoding.EncodeToString(s.reveal()) }
+// Text returns the secret itself, in a form that ParseSecrets reads, or "" for the zero Secret.
+func (s Secret) Text() string {
+	if s.reveal == nil {
+		return ""
+	}
+	return base64.StdEncoding.EncodeToString(s.reveal())
+}
 
-// ID names the secret in records and tokens, and reveals nothing of it.
+// ID names the secret in records and tokens, and reveals nothing of it. That of the zero Secret is "".
 func (s Secret) ID() string {
+	if s.reveal == nil {
+		return ""
+	}
 	return hex.EncodeToString(s.derive("faceveil/v1/secret-id", secretIDSize))
 }
 
-func (s Secret) String() string { return "secret " + s.ID() }
+func (s Secret) String() string { return "secret " + cmp.Or(s.ID(), "(empty)") }
 
 func (s Secret) derive(label string, size int) []byte {
 	key, err := hkdf.Expand(sha256.New, s.reveal(), label, size)

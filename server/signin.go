@@ -46,7 +46,7 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	if err := s.barred(row.Attempts, issued); err != nil {
 		return reply, err
 	}
-	matched, err := s.compare(&row, request.Template)
+	matched, err := s.compare(&row, request)
 	if err != nil {
 		return reply, err
 	}
@@ -109,12 +109,16 @@ func (s *Server) whyNotCounted(ctx context.Context, id string, issued int64) err
 	return cmp.Or[error](s.barred(row.Attempts, issued), errChallengeUsed)
 }
 
-func (s *Server) compare(row *protocol.Row, probeText string) (bool, error) {
+func (s *Server) compare(row *protocol.Row, request protocol.SignInRequest) (bool, error) {
 	rule, served := s.policies.rules[row.Profile]
 	if !served {
 		return false, errProfileRetired
 	}
-	probe, err := rule.parseTemplate(probeText)
+	sent, err := s.keys.decrypt(request.Template, request.BoundBytes(row.Origin))
+	if err != nil {
+		return false, err
+	}
+	probe, err := rule.parseTemplate(sent)
 	if err != nil {
 		return false, err
 	}

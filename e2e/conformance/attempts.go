@@ -3,6 +3,7 @@ package conformance
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -57,7 +58,10 @@ func challenges(s *suite) {
 	foreign, err := s.startTwin(nil, Policy).Client.Challenge(s.Context(), p.ID())
 	require.NoError(s, err)
 	try(protocol.CodeBadChallenge, foreign)
-	try(protocol.CodeBadChallenge, "")
+	try(protocol.CodeBadChallenge, keyOf(s.challenge(p)))
+	challenge := s.challenge(p)
+	try(protocol.CodeBadChallenge, strings.Replace(challenge, keyOf(challenge), keyOf(foreign), 1))
+	s.signIn(protocol.CodeBadChallenge, protocol.SignInRequest{Credential: p.ID()})
 	try(protocol.CodeBadChallenge, s.challenge(other))
 	try(protocol.CodeBadChallenge, s.challengeAt(p, time.Hour))
 	try(protocol.CodeChallengeExpired, s.challengeAt(p, -(protocol.ChallengeSeconds+1)*time.Second))

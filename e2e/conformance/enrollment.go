@@ -72,7 +72,7 @@ func grants(s *suite) {
 	foreign, err := s.startTwin(nil, Policy).Grant(s.Context(), request)
 	require.NoError(s, err)
 	try(protocol.CodeBadGrant, foreign.Grant)
-	try(protocol.CodeBadGrant, "")
+	try(protocol.CodeBadGrant, keyOf(s.grant(user)))
 
 	s.twinOffset.Store(int64(-(protocol.GrantSeconds + 1) * time.Second))
 	expired, err := s.twin.Grant(s.Context(), request)
@@ -81,7 +81,11 @@ func grants(s *suite) {
 	s.expect(protocol.CodeGrantExpired, protocol.PathEnrollOptions, protocol.EnrollOptionsRequest{Grant: expired.Grant})
 
 	grant, others := s.grant(user), s.grant(newUser())
-	try(protocol.CodeBadGrant, others[:strings.LastIndex(others, ".")]+grant[strings.LastIndex(grant, "."):])
+	spliced := strings.Split(grant, ".")
+	spliced[1] = strings.Split(others, ".")[1]
+	try(protocol.CodeBadGrant, strings.Join(spliced, "."))
+	try(protocol.CodeBadGrant, strings.Replace(grant, keyOf(grant), keyOf(foreign.Grant), 1))
+	s.expect(protocol.CodeBadGrant, protocol.PathEnrollOptions, protocol.EnrollOptionsRequest{})
 	unsigned := s.enrollRequest(s.newDevice(user, Origins[0]), grant)
 	unsigned.Label = "changed on the way"
 	s.expect(protocol.CodeBadSignature, protocol.PathEnroll, unsigned)

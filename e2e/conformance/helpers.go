@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
@@ -29,9 +30,10 @@ func newUser() string { return "user-" + rand.Text() }
 // outcome is what came of a raw request.
 type outcome struct {
 	protocol.Error
-	Token   string
-	Renewal *protocol.Renewal
-	header  http.Header
+	Token    string
+	Renewal  *protocol.Renewal
+	Profiles []protocol.OfferedProfile
+	header   http.Header
 }
 
 // send makes a raw request. Headers come as name, value. It may be called from any goroutine.
@@ -142,10 +144,12 @@ func (s *suite) enrollWith(history protocol.Attempts) person {
 	return p
 }
 
-func (s *suite) challenge(p person) string {
+func (s *suite) challenge(p person) string { return s.challengeFor(p.ID()) }
+
+func (s *suite) challengeFor(id string) string {
 	// Some backends count time in milliseconds, and give two nodes the same one.
 	time.Sleep(2 * time.Millisecond)
-	challenge, err := s.device().Challenge(s.Context(), p.ID())
+	challenge, err := s.device().Challenge(s.Context(), id)
 	require.NoError(s, err)
 	return challenge
 }
@@ -165,6 +169,16 @@ func (s *suite) signed(p person, challenge string, embedding []float32) protocol
 	request, err := p.SignInRequest(challenge, "nonce", template)
 	require.NoError(s, err)
 	return request
+}
+
+// signWith signs any bytes with the key in the person's credential file.
+func (s *suite) signWith(p person, message []byte) string {
+	var file struct{ Seed string }
+	require.NoError(s, json.Unmarshal(p.Bytes(), &file))
+	seed, err := protocol.Decode(file.Seed)
+	require.NoError(s, err)
+	_, signingSeed := protocol.DeriveKeys([protocol.SeedSize]byte(seed))
+	return protocol.Encode(ed25519.Sign(ed25519.NewKeyFromSeed(signingSeed), message))
 }
 
 func (s *suite) genuine(p person) protocol.SignInRequest {

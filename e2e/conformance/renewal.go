@@ -41,6 +41,7 @@ func profiles(s *suite) {
 	models, err := s.device().Models(s.Context())
 	require.NoError(s, err)
 	assert.Equal(s, []string{Policy.Model}, models)
+	assert.InDelta(s, 0.75*Policy.MinCosine, s.send(http.MethodGet, protocol.PathProfiles, nil).Profiles[0].LinkCosine, 0.01)
 	assert.Equal(s, Origins[0], s.send(http.MethodGet, protocol.PathProfiles, nil, "Origin", Origins[0]).header.Get("Access-Control-Allow-Origin"))
 	assert.Equal(s, protocol.CodeWrongOrigin, s.send(http.MethodGet, protocol.PathProfiles, nil, "Origin", "https://evil.example.net").Code)
 }

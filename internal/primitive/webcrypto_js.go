@@ -14,6 +14,8 @@ import (
 
 const (
 	nonceSize = 12
+	// uncompressed is the first byte of a point in that form.
+	uncompressed = 4
 	// pkcs8Prefix, followed by a seed, is the DER of an Ed25519 private key (RFC 8410).
 	pkcs8Prefix = "\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20"
 )
@@ -22,6 +24,8 @@ var (
 	subtle = js.Global().Get("crypto").Get("subtle")
 	// Each value that crosses costs a finalizer, so these cross once.
 	nameEd25519, formatRaw, toVerify = js.ValueOf("Ed25519"), js.ValueOf("raw"), js.ValueOf([]any{"verify"})
+	// One object serves both to import a key and to verify with it.
+	p256SHA256 = js.ValueOf(map[string]any{"name": "ECDSA", "namedCurve": "P-256", "hash": "SHA-256"})
 )
 
 func call(method string, args ...any) (js.Value, error) {
@@ -73,10 +77,28 @@ type signer struct {
 
 // NewSigner returns the Ed25519 key of a 32-byte seed.
 func NewSigner(seed []byte) crypto.Signer {
-	// Exporting the key is WebCrypto's only way to its public half.
 	key := must(call("importKey", "pkcs8", jsbridge.ToJS(append([]byte(pkcs8Prefix), seed...)), nameEd25519, true, []any{"sign"}))
-	public, err := base64.RawURLEncoding.DecodeString(must(call("exportKey", "jwk", key)).Get("x").String())
-	return signer{must(key, err), public}
+	return signer{key, publicHalf(key, "x")}
+}
+
+// publicHalf joins fields of a private key's JWK, since exporting it is WebCrypto's only way to its public half.
+func publicHalf(key js.Value, fields ...string) (public []byte) {
+	jwk := must(call("exportKey", "jwk", key))
+	for _, field := range fields {
+		var err error
+		if public, err = base64.RawURLEncoding.AppendDecode(public, []byte(jwk.Get(field).String())); err != nil {
+			panic(err) // a JWK is in base64url
+		}
+	}
+	return public
+}
+
+// importPoint refuses the other forms of a point, as Go's library does. WebCrypto refuses one that is off the curve.
+func importPoint(point []byte, algorithm, usages js.Value) (js.Value, error) {
+	if len(point) != pointSize || point[0] != uncompressed {
+		return js.Value{}, errors.New("the public key is not an uncompressed point")
+	}
+	return call("importKey", formatRaw, jsbridge.ToJS(point), algorithm, true, usages)
 }
 
 func (s signer) Public() crypto.PublicKey { return s.public }
@@ -89,12 +111,20 @@ func (s signer) Sign(_ io.Reader, message []byte, _ crypto.SignerOpts) ([]byte, 
 	return jsbridge.FromBuffer(signature), nil
 }
 
-// Verify checks an Ed25519 signature. The key must have 32 bytes.
+// Verify checks a signature of 64 bytes: Ed25519 for a key of 32, and otherwise ECDSA with P-256 and SHA-256.
 func Verify(publicKey, message, signature []byte) bool {
-	key, err := call("importKey", formatRaw, jsbridge.ToJS(publicKey), nameEd25519, false, toVerify)
+	var key js.Value
+	var err error
+	algorithm := p256SHA256
+	if len(publicKey) == ed25519.PublicKeySize {
+		algorithm = nameEd25519
+		key, err = call("importKey", formatRaw, jsbridge.ToJS(publicKey), algorithm, false, toVerify)
+	} else {
+		key, err = importPoint(publicKey, algorithm, toVerify)
+	}
 	if err != nil {
 		return false
 	}
-	valid, err := call("verify", nameEd25519, key, jsbridge.ToJS(signature), jsbridge.ToJS(message))
+	valid, err := call("verify", algorithm, key, jsbridge.ToJS(signature), jsbridge.ToJS(message))
 	return err == nil && valid.Bool()
 }
