@@ -34,7 +34,7 @@ func TestBrowserModuleIsSmallAndReproducible(t *testing.T) {
 
 	// Another path, and an environment that would change a plain build.
 	root := webtest.Root(t)
-	for _, folder := range []string{"core", "protocol", "wasm/browser", "internal/kernel", "internal/pipeline"} {
+	for _, folder := range []string{"core", "protocol", "wasm/browser", "internal/kernel", "internal/keyschedule", "internal/pipeline"} {
 		require.NoError(t, os.CopyFS(filepath.Join(elsewhere, folder), os.DirFS(filepath.Join(root, folder))))
 	}
 	for _, name := range []string{"go.mod", "go.sum"} {

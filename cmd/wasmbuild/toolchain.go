@@ -46,21 +46,35 @@ func Emulated() bool                     { return false }
 func HasHardwareCarrylessMultiply() bool { return false }
 `
 
+// noSettings stands in for the file through which package crypto/sha3 reads GODEBUG, which a page cannot set.
+const noSettings = `package godebug
+
+func Value(string) string { return "" }
+`
+
+// standIns are keyed by the file of the standard library that each replaces.
+var standIns = map[string]string{
+	"simd/midway_common.go":                          fixedVectors,
+	"crypto/internal/fips140deps/godebug/godebug.go": noSettings,
+}
+
 // shrink sets up a build for size. It suits only a program that needs no other Go module.
 func shrink(build *exec.Cmd, goRoot, scratch string) error {
-	standIn, overlay := filepath.Join(scratch, "vectors.go"), filepath.Join(scratch, "overlay.json")
-	replace, err := json.Marshal(map[string]map[string]string{
-		"Replace": {filepath.Join(goRoot, "src", "simd", "midway_common.go"): standIn},
-	})
-	if err != nil {
-		return err
+	overlay, files := filepath.Join(scratch, "overlay.json"), map[string]string{}
+	for original, content := range standIns {
+		standIn := filepath.Join(scratch, filepath.Base(original))
+		if err := os.WriteFile(standIn, []byte(content), 0o644); err != nil {
+			return err
+		}
+		files[filepath.Join(goRoot, "src", original)] = standIn
 	}
-	if err := os.WriteFile(overlay, replace, 0o644); err != nil {
+	replace, err := json.Marshal(map[string]any{"Replace": files})
+	if err != nil {
 		return err
 	}
 	// Little time is spent in the runtime, so its inlined copies only add bytes.
 	build.Args = append(build.Args, "-overlay", overlay, "-gcflags=runtime=-l")
 	// An overlay cannot cover the module cache, which is where a fetched toolchain lies.
 	build.Env = append(build.Env, "GOMODCACHE="+filepath.Join(scratch, "modules"), "GOPROXY=off")
-	return os.WriteFile(standIn, []byte(fixedVectors), 0o644)
+	return os.WriteFile(overlay, replace, 0o644)
 }
