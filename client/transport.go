@@ -19,17 +19,13 @@ import (
 // maxReply holds the largest batch of an export.
 const maxReply = 128 << 20
 
-// A redirect would carry a template to a host that the caller never named.
-var defaultHTTP = &http.Client{
-	Timeout:       time.Minute,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
+var defaultHTTP = &http.Client{Timeout: time.Minute}
 
 // Endpoint says how to reach a server.
 type Endpoint struct {
 	// URL is the server's base URL, with any path prefix.
 	URL string
-	// HTTP defaults to a client that follows no redirect and gives up after a minute.
+	// HTTP defaults to a client that gives up after a minute. No redirect is followed, whatever its CheckRedirect says.
 	HTTP *http.Client
 	// AllowHTTP permits a URL without TLS on a host other than this one.
 	AllowHTTP bool
@@ -45,6 +41,13 @@ func (e Endpoint) resolve(path string) (string, error) {
 		return "", fmt.Errorf("%s is not on this machine, so it needs https://", base.Redacted())
 	}
 	return base.JoinPath(path).String(), nil
+}
+
+// do follows no redirect, which would carry the request to a host that the caller never named.
+func (e Endpoint) do(request *http.Request) (*http.Response, error) {
+	guarded := *cmp.Or(e.HTTP, defaultHTTP)
+	guarded.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return guarded.Do(request)
 }
 
 // call posts the request, or gets the path if the request is nil. The server's refusals are *protocol.Error.
@@ -68,7 +71,7 @@ func call[Reply any](ctx context.Context, e Endpoint, adminToken, path string, r
 	if adminToken != "" {
 		r.Header.Set("Authorization", "Bearer "+adminToken)
 	}
-	response, err := cmp.Or(e.HTTP, defaultHTTP).Do(r)
+	response, err := e.do(r)
 	if err != nil {
 		return reply, err
 	}

@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/MicahParks/jwkset"
 	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/sync/singleflight"
 
+	"github.com/faceveil/faceveil/internal/weborigin"
 	"github.com/faceveil/faceveil/protocol"
 )
 
@@ -19,8 +21,9 @@ const (
 	// keysMaxAge bounds how long a secret that the server has dropped is still trusted.
 	keysMaxAge = 5 * time.Minute
 	// keysMinAge stops tokens with made-up key ids from causing a fetch each.
-	keysMinAge  = 5 * time.Second
-	clockLeeway = 5 * time.Second
+	keysMinAge   = 5 * time.Second
+	fetchTimeout = 15 * time.Second
+	clockLeeway  = 5 * time.Second
 )
 
 // Claims is the content of a token. Subject is the user.
@@ -38,9 +41,8 @@ type Verifier struct {
 	Issuer string
 	origin string
 
-	mu      sync.Mutex
-	keys    keyfunc.Keyfunc
-	fetched time.Time
+	keys    atomic.Pointer[publishedKeys]
+	fetches singleflight.Group
 }
 
 // NewVerifier returns a verifier of the tokens that the server at url issues for one origin.
@@ -55,10 +57,14 @@ func (v *Verifier) Verify(ctx context.Context, token, nonce string) (*Claims, er
 	if nonce == "" {
 		return nil, errors.New("the expected nonce is empty: give each sign-in a random one")
 	}
+	audience, err := weborigin.Parse(v.origin)
+	if err != nil {
+		return nil, err
+	}
 	var claims Claims
-	_, err := jwt.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) { return v.key(ctx, t) },
+	_, err = jwt.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) { return v.key(ctx, t) },
 		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithExpirationRequired(), jwt.WithLeeway(clockLeeway),
-		jwt.WithIssuer(cmp.Or(v.Issuer, protocol.DefaultIssuer)), jwt.WithAudience(v.origin))
+		jwt.WithIssuer(cmp.Or(v.Issuer, protocol.DefaultIssuer)), jwt.WithAudience(audience))
 	if err != nil {
 		return nil, err
 	}
@@ -68,34 +74,74 @@ func (v *Verifier) Verify(ctx context.Context, token, nonce string) (*Claims, er
 	return &claims, nil
 }
 
+// VerifyUser is Verify for a step-up: it accepts only the user who is already signed in.
+func (v *Verifier) VerifyUser(ctx context.Context, token, nonce, user string) (*Claims, error) {
+	if user == "" {
+		return nil, errors.New("the expected user is empty")
+	}
+	claims, err := v.Verify(ctx, token, nonce)
+	if err == nil && claims.Subject != user {
+		return nil, errors.New("the token is for another user")
+	}
+	return claims, err
+}
+
 // key decides itself when to fetch. keyfunc's own refreshing trusts old keys for as long as fetches fail, and
-// tokens with made-up key ids can keep it from learning a new key.
+// tokens with made-up key ids can keep it from learning a new key. A token whose key is at hand waits for no fetch.
 func (v *Verifier) key(ctx context.Context, token *jwt.Token) (any, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if age := time.Since(v.fetched); age <= keysMaxAge {
-		if key, err := v.cachedKey(token); err == nil || age <= keysMinAge {
-			return key, err
+	if keys := v.keys.Load(); keys.younger(keysMaxAge) {
+		if key, err := keys.find(token); err == nil {
+			return key, nil
 		}
 	}
+	// Callers share one fetch, so it must outlive the first of them.
+	shared := v.fetches.DoChan("", func() (any, error) { return v.refresh(context.WithoutCancel(ctx)) })
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case result := <-shared:
+		if result.Err != nil {
+			return nil, fmt.Errorf("fetching the server's keys: %w", result.Err)
+		}
+		return result.Val.(*publishedKeys).find(token)
+	}
+}
+
+func (v *Verifier) refresh(ctx context.Context) (*publishedKeys, error) {
+	if keys := v.keys.Load(); keys.younger(keysMinAge) {
+		return keys, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
 	set, err := call[jwkset.JWKSMarshal](ctx, v.Endpoint, "", protocol.PathKeys, nil)
 	if err != nil {
-		return nil, fmt.Errorf("fetching the server's keys: %w", err)
+		return nil, err
 	}
-	keys := jwkset.NewMemoryStorage()
+	storage := jwkset.NewMemoryStorage()
 	for _, published := range set.Keys {
 		// A key of a type that a later server adds must not spoil the others.
 		if key, err := jwkset.NewJWKFromMarshal(published, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{}); err == nil {
-			_ = keys.KeyWrite(ctx, key) // memory does not fail
+			_ = storage.KeyWrite(ctx, key) // memory does not fail
 		}
 	}
-	v.keys, _ = keyfunc.New(keyfunc.Options{Storage: keys}) // which fails only without a storage
-	v.fetched = time.Now()
-	return v.cachedKey(token)
+	keys := &publishedKeys{fetched: time.Now()}
+	keys.set, _ = keyfunc.New(keyfunc.Options{Storage: storage}) // which fails only without a storage
+	v.keys.Store(keys)
+	return keys, nil
 }
 
-func (v *Verifier) cachedKey(token *jwt.Token) (any, error) {
-	key, err := v.keys.Keyfunc(token)
+// publishedKeys is the outcome of one fetch.
+type publishedKeys struct {
+	set     keyfunc.Keyfunc
+	fetched time.Time
+}
+
+func (p *publishedKeys) younger(age time.Duration) bool {
+	return p != nil && time.Since(p.fetched) <= age
+}
+
+func (p *publishedKeys) find(token *jwt.Token) (any, error) {
+	key, err := p.set.Keyfunc(token)
 	// Given no id, keyfunc would try every key. Its error would carry the token's text into the caller's log.
 	if err != nil || token.Header["kid"] == nil {
 		return nil, errors.New("the server does not publish the token's key")

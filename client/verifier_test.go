@@ -1,12 +1,14 @@
 package client_test
 
 import (
+	"context"
 	"crypto/ed25519"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,6 +43,22 @@ func TestVerifier(t *testing.T) {
 		require.ErrorContains(t, err, "nonce is empty")
 	}
 
+	for user, cause := range map[string]string{"other": "another user", "": "user is empty"} {
+		claims, err := verifier.VerifyUser(t.Context(), good, "nonce", user)
+		require.ErrorContains(t, err, cause)
+		require.Nil(t, claims)
+	}
+	_, err = verifier.VerifyUser(t.Context(), good, "other", "user")
+	require.ErrorContains(t, err, "another nonce")
+	for _, origin := range []string{servertest.Origin + "/", "HTTPS://App.Example.com:443"} {
+		_, err = client.NewVerifier(node.URL, origin).VerifyUser(t.Context(), good, "nonce", "user")
+		require.NoError(t, err, origin)
+	}
+	for _, origin := range []string{"", "app.example.com", servertest.Origin + "/login"} {
+		_, err = client.NewVerifier(node.URL, origin).Verify(t.Context(), good, "nonce")
+		require.ErrorContains(t, err, "must be a scheme and a host", origin)
+	}
+
 	parts := strings.Split(good, ".")
 	for cause, token := range map[string]string{
 		"audience":         tokenOf(servertest.Start(t, server.Config{Secrets: secrets, Origins: []string{"https://other.example.com"}})),
@@ -59,10 +77,13 @@ func TestWhenTheVerifierFetchesKeys(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		public, private, err := ed25519.GenerateKey(nil)
 		require.NoError(t, err)
-		published, fetches := "old", 0
+		published, fetches, slow := "old", 0, false
 		verifier := client.NewVerifier("https://face.example.com", servertest.Origin)
-		verifier.HTTP = &http.Client{Transport: transport(func(*http.Request) (*http.Response, error) {
-			if fetches++; published == "" {
+		verifier.HTTP = &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
+			if fetches++; slow {
+				<-r.Context().Done()
+				return nil, r.Context().Err()
+			} else if published == "" {
 				return nil, io.ErrClosedPipe
 			}
 			reply := httptest.NewRecorder()
@@ -98,7 +119,20 @@ func TestWhenTheVerifierFetchesKeys(t *testing.T) {
 		require.ErrorContains(t, verify("old"), "does not publish")
 		assert.Equal(t, 2, fetches, "nor do they cause a fetch each")
 
-		published = ""
+		time.Sleep(10 * time.Second)
+		slow = true
+		start := time.Now()
+		var waiting sync.WaitGroup
+		for range 3 {
+			waiting.Go(func() { assert.ErrorIs(t, verify("made up"), context.DeadlineExceeded) })
+		}
+		synctest.Wait()
+		require.NoError(t, verify("new"))
+		assert.Zero(t, time.Since(start), "a key that is at hand waits for no fetch")
+		waiting.Wait()
+		assert.Equal(t, 3, fetches, "those who wait share one")
+
+		published, slow = "", false
 		time.Sleep(4 * time.Minute)
 		require.NoError(t, verify("new"))
 		time.Sleep(time.Minute)

@@ -71,12 +71,15 @@ func TestSecretsDoNotPrint(t *testing.T) {
 	}
 	var logged bytes.Buffer
 	for _, handler := range []slog.Handler{slog.NewTextHandler(&logged, nil), slog.NewJSONHandler(&logged, nil)} {
-		slog.New(handler).Info("", "key", key, "template", template, "pointer", &template, "protector", p)
+		slog.New(handler).Info("", "key", key, "template", template, "pointer", &template, "protector", p,
+			"struct", struct{ Template core.Template }{template}, "list", []*core.Template{&template}, "map", map[string]any{"t": template})
 	}
 	assert.NotRegexp(t, `fvt1|faceveil-key`, logged.String())
 
-	_, err := json.Marshal(key)
-	require.ErrorContains(t, err, "redacted")
+	for _, value := range []any{key, template} {
+		_, err := json.Marshal(value)
+		require.ErrorContains(t, err, "redacted")
+	}
 }
 
 func FuzzParseKey(f *testing.F) {

@@ -21,7 +21,7 @@ const MaxTemplateSize = headerSize + maxProfileLength + pipeline.MaxPayload
 var errEmptyTemplate = errors.New("the template is empty")
 
 // Template is a protected embedding with its profile. It is immutable, and prints as redacted;
-// the Marshal and Append methods give its content.
+// MarshalText, MarshalBinary and the Append methods give its content.
 type Template struct {
 	shape *shape
 	// The first of the packed words. Unlike a slice, it shows only an address when printed by reflection.
@@ -89,6 +89,12 @@ func (t Template) AppendText(dst []byte) ([]byte, error) {
 
 // MarshalText returns the text form.
 func (t Template) MarshalText() ([]byte, error) { return t.AppendText(nil) }
+
+// MarshalJSON fails, so that a JSON log does not show a template that lies inside another value.
+// To store one as JSON, put the string from [Template.MarshalText] in its place.
+func (Template) MarshalJSON() ([]byte, error) {
+	return nil, errors.New("a template is redacted; call MarshalText to store it")
+}
 
 // UnmarshalText reads the text form.
 func (t *Template) UnmarshalText(text []byte) error {
