@@ -19,7 +19,8 @@ import (
 )
 
 // ErrUnconfirmed is wrapped by the error of an enrolment or a renewal that the server may have stored without its
-// reply arriving. Keep the saved credential: a sign-in, or Client.IsEnrolled, will tell.
+// reply arriving. The new credential is returned with it, and may be the only one that still works.
+// Keep it beside the old one: a sign-in, or Client.IsEnrolled, will tell.
 var ErrUnconfirmed = errors.New("the enrolment is unconfirmed")
 
 const (
@@ -60,7 +61,7 @@ type Enrollment struct {
 	// Model may be left out if the server has only one model for embeddings of this length, counting those that it
 	// keeps for sign-in only.
 	Model string
-	// Embeddings are samples of one person. Three do much better than one.
+	// Embeddings are samples of one person. Three do much better than one. A mix of people is refused.
 	Embeddings [][]float32
 	// Replaces is the id of the user's earlier credential on this device, which the server then revokes.
 	Replaces string
@@ -68,7 +69,7 @@ type Enrollment struct {
 	Save func(*Credential) error
 }
 
-// Enroll draws a new key and spends the grant on it.
+// Enroll draws a new key and spends the grant on it. With ErrUnconfirmed, it returns the credential too.
 func (c *Client) Enroll(ctx context.Context, enrollment Enrollment) (*Credential, error) {
 	if _, err := core.Average(enrollment.Embeddings); err != nil {
 		return nil, err
@@ -77,11 +78,14 @@ func (c *Client) Enroll(ctx context.Context, enrollment Enrollment) (*Credential
 	if err != nil {
 		return nil, err
 	}
-	profile, err := pickProfile(options.Profiles, enrollment.Model, len(enrollment.Embeddings[0]))
+	offer, err := pickProfile(options.Profiles, enrollment.Model, len(enrollment.Embeddings[0]))
 	if err != nil {
 		return nil, err
 	}
-	credential, err := NewCredential(Account{Server: c.URL, User: options.User, Origin: options.Origin, Profile: profile})
+	if err := core.CheckOnePerson(enrollment.Embeddings, offer.LinkCosine); err != nil {
+		return nil, err
+	}
+	credential, err := NewCredential(Account{Server: c.URL, User: options.User, Origin: options.Origin, Profile: offer.Profile})
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +102,11 @@ func (c *Client) saveAndSubmit(ctx context.Context, credential *Credential, save
 			return nil, err
 		}
 	}
-	if err := c.submit(ctx, request); err != nil {
+	err := c.submit(ctx, request)
+	if err != nil && !errors.Is(err, ErrUnconfirmed) {
 		return nil, err
 	}
-	return credential, nil
+	return credential, err
 }
 
 // submit repeats the request until the server has either stored or refused it.
@@ -126,7 +131,7 @@ func (c *Client) submit(ctx context.Context, request protocol.EnrollRequest) err
 }
 
 // pickProfile takes the server's preferred profile for a model. It never guesses between two models.
-func pickProfile(offered []protocol.OfferedProfile, model string, dim int) (string, error) {
+func pickProfile(offered []protocol.OfferedProfile, model string, dim int) (*protocol.OfferedProfile, error) {
 	var picked *protocol.OfferedProfile
 	var choices []string
 	for _, offer := range offered {
@@ -138,17 +143,17 @@ func pickProfile(offered []protocol.OfferedProfile, model string, dim int) (stri
 		case picked == nil:
 			picked = &offer
 		case picked.Model != offer.Model:
-			return "", fmt.Errorf("name the model: both %s and %s have %d values", picked.Model, offer.Model, dim)
+			return nil, fmt.Errorf("name the model: both %s and %s have %d values", picked.Model, offer.Model, dim)
 		}
 	}
 	if picked == nil {
-		return "", fmt.Errorf("the server has no policy for %s of %d values; it accepts %s",
+		return nil, fmt.Errorf("the server has no policy for %s of %d values; it accepts %s",
 			strings.TrimSpace(model+" embeddings"), dim, strings.Join(choices, ", "))
 	}
 	if picked.SignInOnly {
-		return "", fmt.Errorf("the server keeps %s for sign-in only; it enrols %s", picked.Model, cmp.Or(strings.Join(choices, ", "), "nobody"))
+		return nil, fmt.Errorf("the server keeps %s for sign-in only; it enrols %s", picked.Model, cmp.Or(strings.Join(choices, ", "), "nobody"))
 	}
-	return picked.Profile, nil
+	return picked, nil
 }
 
 // SignIn makes one attempt. The nonce, which may be empty, is the application's and comes back in the token.

@@ -117,6 +117,64 @@ func TestEnrollmentSavesFirstAndSurvivesLostReplies(t *testing.T) {
 	require.NoError(t, err)
 }
 
+// losingReplies delivers every request, and loses each reply to an enrolment.
+var losingReplies = &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil || r.URL.Path != protocol.PathEnroll {
+		return response, err
+	}
+	return nil, errors.Join(io.ErrUnexpectedEOF, response.Body.Close())
+})}
+
+// renewable returns a credential, and the offer that it gets from a server that prefers another profile.
+func renewable(t *testing.T) (*servertest.Server, *client.Credential, *protocol.Renewal) {
+	older := servertest.Policy
+	older.Scheme = "sign:k=16384"
+	before := servertest.Start(t, server.Config{Policies: []server.Policy{older}})
+	credential, config := before.Enroll(t, "user", faces), before.Config
+	config.Policies = []server.Policy{servertest.Policy, older}
+	node := servertest.Start(t, config)
+	reply, err := node.Client.SignIn(t.Context(), credential, faces[0], "")
+	require.NoError(t, err)
+	return node, credential, reply.Renewal
+}
+
+func TestAnUnconfirmedCredentialIsReturned(t *testing.T) {
+	for _, way := range []string{"replace", "renew"} {
+		node, old, offer := renewable(t)
+		node.Client.HTTP = losingReplies
+		var next *client.Credential
+		var err error
+		if way == "renew" {
+			next, err = node.Client.Renew(t.Context(), old, client.Renewal{Offer: offer, Embeddings: faces})
+		} else {
+			next, err = node.Client.Enroll(t.Context(), client.Enrollment{Grant: grantFor(t, node, "user"), Replaces: old.ID(), Embeddings: faces})
+		}
+		require.ErrorIs(t, err, client.ErrUnconfirmed, way)
+		require.NotNil(t, next, way)
+
+		_, err = node.Client.SignIn(t.Context(), old, faces[0], "")
+		require.Equal(t, protocol.CodeRevoked, client.CodeOf(err), way)
+		_, err = node.Client.SignIn(t.Context(), next, faces[0], "")
+		require.NoError(t, err, way)
+	}
+}
+
+func TestTwoPeopleDoNotEnrolAsOne(t *testing.T) {
+	node, old, offer := renewable(t)
+	mixed := [][]float32{faces[0], synthetic.New(2, servertest.Policy.Dim).Stranger(), faces[1]}
+	grant := grantFor(t, node, "other")
+	_, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant, Embeddings: mixed})
+	require.ErrorContains(t, err, "rows 1, 3 and row 2")
+	_, err = node.Client.Renew(t.Context(), old, client.Renewal{Offer: offer, Embeddings: mixed})
+	require.ErrorContains(t, err, "rows 1, 3 and row 2")
+
+	_, err = node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant, Embeddings: faces})
+	require.NoError(t, err, "the grant is unspent")
+	_, err = node.Client.SignIn(t.Context(), old, faces[0], "")
+	require.NoError(t, err)
+}
+
 func TestChoiceOfProfile(t *testing.T) {
 	node := servertest.Start(t, server.Config{Policies: []server.Policy{
 		{Model: "a", Dim: 512, Scheme: "sign:k=16384", MinCosine: 0.5}, {Model: "a", Dim: 512, MinCosine: 0.5},
@@ -144,12 +202,16 @@ func TestTemplatesGoOnlyWhereTheyWereSent(t *testing.T) {
 	credential := node.Enroll(t, "user", faces)
 	redirect := httptest.NewServer(http.RedirectHandler(node.URL+protocol.PathChallenge, http.StatusTemporaryRedirect))
 	defer redirect.Close()
-	_, err := client.New(redirect.URL).Challenge(t.Context(), credential.ID())
-	require.ErrorContains(t, err, "307")
+	for _, own := range []*http.Client{nil, {}, {CheckRedirect: func(*http.Request, []*http.Request) error { return nil }}} {
+		device := client.New(redirect.URL)
+		device.HTTP = own
+		_, err := device.Challenge(t.Context(), credential.ID())
+		require.ErrorContains(t, err, "307")
+	}
 
 	remote := client.New("http://face.example.com")
 	remote.HTTP = &http.Client{Transport: transport(func(*http.Request) (*http.Response, error) { return nil, io.ErrClosedPipe })}
-	_, err = remote.SignIn(t.Context(), credential, faces[0], "")
+	_, err := remote.SignIn(t.Context(), credential, faces[0], "")
 	require.ErrorContains(t, err, "needs https://")
 	remote.AllowHTTP = true
 	_, err = remote.SignIn(t.Context(), credential, faces[0], "")

@@ -105,7 +105,7 @@ func (c *Credential) Protect(embedding []float32) (core.Template, error) {
 	return c.secrets().protector.Protect(embedding)
 }
 
-// EnrollRequest returns the signed request that Client.Enroll sends.
+// EnrollRequest returns the signed request that Client.Enroll sends, once the samples have passed core.CheckOnePerson.
 func (c *Credential) EnrollRequest(enrollment Enrollment) (protocol.EnrollRequest, error) {
 	template, err := c.secrets().protector.Enroll(enrollment.Embeddings)
 	if err != nil {

@@ -26,7 +26,8 @@ type Renewal struct {
 }
 
 // Renew draws a new key and enrols it in place of old, under the first offered profile that fits the embeddings
-// and passes core.Profile.CheckRenewal. After ErrUnconfirmed, IsEnrolled tells which of the two works.
+// and passes core.Profile.CheckRenewal. With ErrUnconfirmed, it returns the new credential too, and IsEnrolled tells
+// which of the two works.
 func (c *Client) Renew(ctx context.Context, old *Credential, renewal Renewal) (*Credential, error) {
 	if renewal.Offer == nil {
 		return nil, ErrNoRenewal
@@ -40,6 +41,9 @@ func (c *Client) Renew(ctx context.Context, old *Credential, renewal Renewal) (*
 		next, err := core.ParseProfile(offer.Profile)
 		if err != nil || next.Dim != len(mean) || current.CheckRenewal(next, cmp.Or(renewal.Model, current.Model)) != nil {
 			continue
+		}
+		if err := core.CheckOnePerson(renewal.Embeddings, offer.LinkCosine); err != nil {
+			return nil, err
 		}
 		account := old.Account
 		account.Profile = offer.Profile

@@ -16,8 +16,10 @@ func CheckEmbedding(embedding []float32) error {
 	if len(embedding) < pipeline.MinDim || len(embedding) > MaxDim {
 		return errors.New("the embedding has " + strconv.Itoa(len(embedding)) + " values; it must have from 2 to " + strconv.Itoa(MaxDim))
 	}
-	_, err := pipeline.Peak(embedding)
-	return err
+	if _, err := pipeline.Peak(embedding); err != nil {
+		return err
+	}
+	return checkNotBytes(embedding)
 }
 
 // Average scales each embedding to unit length, and returns their mean.

@@ -31,8 +31,11 @@ func NewProtector(key Key, profile Profile) (*Protector, error) {
 func (p *Protector) Profile() Profile { return p.shape.profile }
 
 // Protect returns the template of one embedding, which need not have unit length.
-// It refuses an embedding of the wrong length, with a NaN or an infinity, or of all zeros.
+// It refuses an embedding of the wrong length, with a NaN or an infinity, of all zeros, or of floats' raw bytes.
 func (p *Protector) Protect(embedding []float32) (Template, error) {
+	if err := checkNotBytes(embedding); err != nil {
+		return Template{}, err
+	}
 	words, err := p.apply(embedding)
 	if err != nil {
 		return Template{}, err
@@ -42,6 +45,7 @@ func (p *Protector) Protect(embedding []float32) (Template, error) {
 
 // Enroll returns the template of the [Average] of one person's embeddings. A few embeddings from different
 // moments give far fewer false rejections than one. With norm=false they keep their lengths.
+// It knows no threshold, so [CheckOnePerson] is left to the caller.
 func (p *Protector) Enroll(embeddings [][]float32) (Template, error) {
 	if len(embeddings) == 1 {
 		return p.Protect(embeddings[0])

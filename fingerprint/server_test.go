@@ -6,10 +6,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )
+
+// kioskLink is the linkCosine of the docs. Training scans of two fingers have a cosine just below zero.
+const kioskLink = 0.01
 
 func TestFingerEnrolsAndSignsIn(t *testing.T) {
 	for name, set := range targetSets(t) {
@@ -22,13 +26,16 @@ func testKiosk(t *testing.T, set printSet) {
 	const users, impressions = 5, 8
 	model := mustTrain(t, set[:users*impressions].training().prints())
 	srv := servertest.Start(t, server.Config{
-		Policies: []server.Policy{{Model: "kiosk", Dim: model.Dim(), MinCosine: kioskCosine}},
+		Policies: []server.Policy{{Model: "kiosk", Dim: model.Dim(), MinCosine: kioskCosine, LinkCosine: kioskLink}},
 	})
 	vector := func(finger, impression int) []float32 {
 		return model.Embed(set[finger*impressions+impression-1].print)
 	}
 	for finger := range users {
-		credential := srv.Enroll(t, "user", [][]float32{vector(finger, 1), vector(finger, 2), vector(finger, 3)})
+		scans := [][]float32{vector(finger, 1), vector(finger, 2), vector(finger, 3)}
+		mixed := append(scans[:2:2], vector((finger+1)%users, 1))
+		require.ErrorContains(t, core.CheckOnePerson(mixed, kioskLink), "not all of one person")
+		credential := srv.Enroll(t, "user", scans)
 		for _, other := range []int{(finger + 1) % users, finger + users} {
 			_, err := srv.Client.SignIn(t.Context(), credential, vector(other, 4), "")
 			var refusal *protocol.Error
