@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/ecdh"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -15,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/chromium"
 	"github.com/faceveil/faceveil/protocol"
 )
@@ -43,12 +43,23 @@ func assertOnlyProtocol(t *testing.T, requests []chromium.Request, origins ...st
 		assert.Less(t, len(request.Body)-len(fields["template"]), 1000, "%s has room for an embedding", request.URL)
 		// A sign-in with an empty template asks whether the server has a credential.
 		if text, sent := fields["template"]; sent && (text != "" || "/v1/"+route != protocol.PathSignIn) {
-			_, err := core.ParseTemplate(text)
-			require.NoError(t, err)
+			requireEncrypted(t, text)
 			templates++
 		}
 	}
 	return templates
+}
+
+// requireEncrypted looks for a sender's key, and after it for neither the start of a template nor its profile.
+func requireEncrypted(t *testing.T, text string) {
+	t.Helper()
+	encoded, prefixed := strings.CutPrefix(text, protocol.EncryptedPrefix)
+	require.True(t, prefixed, "a plain template was sent")
+	message, err := protocol.Decode(encoded)
+	require.NoError(t, err)
+	_, err = ecdh.P256().NewPublicKey(message[:protocol.PointSize])
+	require.NoError(t, err)
+	require.NotRegexp(t, `^FVT|/\d+/[a-z]{3,}:`, string(message[protocol.PointSize:]))
 }
 
 // transformKeys reads the keys from IndexedDB, and fails if a signing key could be read too.

@@ -58,12 +58,35 @@ func Protect(dim int32) int32 { return replyTemplate(protector.Protect(floats[:d
 // Enroll takes embeddings, and returns the template of their mean.
 //
 //go:wasmexport enroll
-func Enroll() int32 {
-	var embeddings [][]float32
+func Enroll() int32 { return replyTemplate(protector.Enroll(takeEmbeddings())) }
+
+// EnrollBinary is Enroll with the template in its binary form, which is what a request encrypts.
+//
+//go:wasmexport enrollBinary
+func EnrollBinary() int32 {
+	template, err := protector.Enroll(takeEmbeddings())
+	if err != nil {
+		return refuse(err)
+	}
+	data, _ := template.AppendBinary(buffer[:0]) // fails only for the zero Template
+	return reply(data)
+}
+
+// CheckOnePerson takes embeddings, and refuses them unless the link joins them all.
+//
+//go:wasmexport checkOnePerson
+func CheckOnePerson(link float64) int32 {
+	if err := core.CheckOnePerson(takeEmbeddings(), link); err != nil {
+		return refuse(err)
+	}
+	return 0
+}
+
+func takeEmbeddings() (embeddings [][]float32) {
 	for _, raw := range takeArguments() {
 		embeddings = append(embeddings, unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/4))
 	}
-	return replyTemplate(protector.Enroll(embeddings))
+	return embeddings
 }
 
 func replyTemplate(template core.Template, err error) int32 {

@@ -2,25 +2,25 @@ import type { Session } from "./ceremony.js";
 import { hasCode } from "./errors.js";
 import { withRetries } from "./http.js";
 import type { SignInReply } from "./messages.js";
-import { sign } from "./signing.js";
+import { signInRequest } from "./request.js";
 import type { StoredCredential } from "./store.js";
 
-/** Sends one template under a new challenge. */
+/** Sends one template, or none, under a new challenge. */
 export function attempt(
-  { api, wasm, signal }: Session,
+  session: Session,
   stored: StoredCredential,
-  template: string,
+  plain?: Uint8Array<ArrayBuffer>,
   nonce = "",
 ): Promise<SignInReply> {
+  const { api, signal } = session;
   const credential = stored.id;
   const send = async (): Promise<SignInReply> => {
     const { challenge } = await withRetries(
       () => api.post<{ challenge: string }>("v1/challenge", { credential }, "challenge", signal),
       signal,
     );
-    const fields = { credential, challenge, nonce, template };
-    const signature = await sign(wasm, stored, "signInBytes", fields);
-    return api.post<SignInReply>("v1/sign-in", { ...fields, signature }, "token", signal);
+    const request = await signInRequest(session, stored, { plain, challenge, nonce });
+    return api.post<SignInReply>("v1/sign-in", request, "token", signal);
   };
   // Only these refusals are sure not to have counted. Repeating a lost attempt could cost the user two.
   return send().catch((error: unknown) => {

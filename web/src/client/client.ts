@@ -60,6 +60,11 @@ export function createClient(options: ClientOptions): Client {
       await Promise.all([loadModule(options.assets, signal), generateSigningKey()]);
     },
 
+    async checkStorage() {
+      const { store } = connect();
+      await store.check((await generateSigningKey()).privateKey);
+    },
+
     async enroll(enrolment) {
       requireText("grant", enrolment.grant);
       optionalText("label", enrolment.label);

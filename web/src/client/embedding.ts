@@ -10,6 +10,10 @@ export function numbersOf(embedding: Embedding, name = "the embedding"): ArrayLi
   if (typeof embedding !== "object" || embedding === null) {
     throw new FaceveilError("invalid_embedding", `${name} must be an array of numbers`);
   }
+  // Unsigned bytes are all positive, and so alike for everyone that strangers would match.
+  if (/^Uint8/.test((embedding as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "")) {
+    throw new FaceveilError("invalid_embedding", `${name} is raw bytes: decode it, as into a Float32Array`);
+  }
   const values = embedding as Record<number, unknown> & { length?: unknown };
   const length = typeof values.length === "number" ? values.length : Object.keys(values).length;
   if (length === 0) throw new FaceveilError("invalid_embedding", `${name} has no values`);

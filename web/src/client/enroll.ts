@@ -3,8 +3,8 @@ import { chooseProfile } from "./choose.js";
 import { FaceveilError } from "./errors.js";
 import { withRetries } from "./http.js";
 import type { EnrollOptionsReply } from "./messages.js";
-import { enrollFields, newPending, standing, submit } from "./pending.js";
-import { sign } from "./signing.js";
+import { newPending, standing, submit } from "./pending.js";
+import { enrollRequest } from "./request.js";
 import type { StoredCredential } from "./store.js";
 import type { EnrollOptions } from "./types.js";
 
@@ -21,6 +21,7 @@ export async function enroll(
     throw new FaceveilError("wrong_origin", `the grant is for ${origin}, but this page is at ${location.origin}`);
   }
   const offer = chooseProfile(profiles, model, samples[0].length);
+  wasm.checkOnePerson(samples, offer.linkCosine);
 
   return store.exclusively(user, signal, async (own) => {
     // A grant that may have been spent works again only with the keys that spent it.
@@ -28,9 +29,8 @@ export async function enroll(
     const pending = resumed ?? (await newPending(ceremony, own, offer, { user, label, pendingGrant: grant }));
     const earlier = own.filter((stored) => stored !== resumed);
     const replaces = await liveCredential(ceremony, earlier);
-    const fields = { ...enrollFields(ceremony, pending), label: pending.label, replaces };
-    const signature = await sign(wasm, pending, "enrollBytes", fields);
-    await submit(ceremony, pending, { ...fields, signature }, resumed !== undefined);
+    const request = await enrollRequest(ceremony, pending, { label: pending.label, replaces });
+    await submit(ceremony, pending, request, resumed !== undefined);
     return store.confirm(pending, earlier);
   });
 }

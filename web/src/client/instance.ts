@@ -1,7 +1,18 @@
 import { createGo } from "#loader/faceveil";
 import { type ErrorCode, FaceveilError } from "./errors.js";
 
-type Command = "open" | "checkRenewal" | "enroll" | "encode" | "credentialId" | "enrollBytes" | "signInBytes";
+type Command =
+  | "open"
+  | "checkRenewal"
+  | "enroll"
+  | "enrollBinary"
+  | "encode"
+  | "credentialId"
+  | "enrollBytes"
+  | "signInBytes"
+  | "templateKey"
+  | "schedule"
+  | "encryptedText";
 type Argument = string | Uint8Array | Float32Array;
 
 /** The exports of wasm/browser, which describes how values cross. */
@@ -11,6 +22,7 @@ type Exports = Record<Command, () => number> & {
   bufferSize(): number;
   push(size: number): void;
   protect(dim: number): number;
+  checkOnePerson(link: number): number;
 };
 
 /** One running copy of the Go module. It serves one key, and is wiped as a whole. */
@@ -37,23 +49,17 @@ export class Instance {
 
   /** Returns a view that is good until the next call. */
   bytes(command: Command, ...args: Argument[]): Uint8Array<ArrayBuffer> {
-    const code = command === "enroll" ? "invalid_embedding" : "invalid_argument";
-    const exports = this.#live();
-    const encoded = args.map((arg) =>
-      typeof arg === "string"
-        ? new TextEncoder().encode(arg)
-        : new Uint8Array(arg.buffer, arg.byteOffset, arg.byteLength),
-    );
-    for (const arg of encoded) this.#checkSize(arg.length, code);
-    for (const arg of encoded) {
-      this.#view(arg.length).set(arg);
-      exports.push(arg.length);
-    }
-    return this.#result(exports[command](), code);
+    const code = args[0] instanceof Float32Array ? "invalid_embedding" : "invalid_argument";
+    return this.#result(this.#push(args, code)[command](), code);
   }
 
   text(command: Command, ...args: Argument[]): string {
     return this.#decoder.decode(this.bytes(command, ...args));
+  }
+
+  /** Refuses samples that are not all of one person, by the link that the server offers. */
+  checkOnePerson(samples: Float32Array[], link = 0): void {
+    this.#result(this.#push(samples, "invalid_embedding").checkOnePerson(link), "invalid_embedding");
   }
 
   protect(embedding: ArrayLike<number>): string {
@@ -71,6 +77,21 @@ export class Instance {
   #live(): Exports {
     if (!this.#exports) throw new FaceveilError("invalid_argument", "the protector was destroyed");
     return this.#exports;
+  }
+
+  #push(args: Argument[], code: ErrorCode): Exports {
+    const exports = this.#live();
+    const encoded = args.map((arg) =>
+      typeof arg === "string"
+        ? new TextEncoder().encode(arg)
+        : new Uint8Array(arg.buffer, arg.byteOffset, arg.byteLength),
+    );
+    for (const arg of encoded) this.#checkSize(arg.length, code);
+    for (const arg of encoded) {
+      this.#view(arg.length).set(arg);
+      exports.push(arg.length);
+    }
+    return exports;
   }
 
   #checkSize(size: number, code: ErrorCode): void {

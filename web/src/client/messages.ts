@@ -5,6 +5,7 @@ export interface OfferedProfile {
   model: string;
   dim: number;
   signInOnly?: boolean;
+  linkCosine?: number;
 }
 
 export interface EnrollOptionsReply {

@@ -1,7 +1,7 @@
 // New keys are pending from before their request leaves until the server is known to have them.
 
 import { attempt } from "./attempt.js";
-import type { Ceremony, Session } from "./ceremony.js";
+import type { Session } from "./ceremony.js";
 import { FaceveilError, hasCode } from "./errors.js";
 import { outcomeUnknown, withRetries } from "./http.js";
 import type { OfferedProfile } from "./messages.js";
@@ -20,13 +20,6 @@ export async function newPending(
 ): Promise<StoredCredential> {
   const createdAt = Math.max(Date.now(), (own[0]?.createdAt ?? 0) + 1);
   return { format: 1, ...(await generateKeys(wasm)), server: api.url.href, model, profile, createdAt, ...details };
-}
-
-/** The fields that an enrolment and a renewal share. */
-export function enrollFields({ wasm, samples }: Ceremony, pending: StoredCredential) {
-  const { pendingGrant: grant, profile, publicKey } = pending;
-  wasm.bytes("open", pending.transformKey, profile);
-  return { grant, profile, publicKey, template: wasm.text("enroll", ...samples) };
 }
 
 /** Saves the keys and sends their request. They stay saved unless it is certain that the server lacks them. */
@@ -54,7 +47,7 @@ export async function submit(
 /** Asks with an attempt that has no template, which the server refuses without counting it. */
 export async function standing(session: Session, stored: StoredCredential): Promise<"live" | "unknown" | "revoked"> {
   try {
-    await attempt(session, stored, "");
+    await attempt(session, stored);
   } catch (error) {
     // Only these refusals come after the server has found the credential. Older keys are deleted on their word.
     if (hasCode(error, "bad_template", "wait", "disabled", "profile_retired")) return "live";

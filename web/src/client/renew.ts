@@ -2,8 +2,8 @@ import { within } from "./abort.js";
 import type { Ceremony } from "./ceremony.js";
 import { copySamples, type Samples, wipe } from "./embedding.js";
 import type { OfferedProfile, Renewal } from "./messages.js";
-import { enrollFields, newPending, submit } from "./pending.js";
-import { sign } from "./signing.js";
+import { newPending, submit } from "./pending.js";
+import { enrollRequest } from "./request.js";
 import type { StoredCredential } from "./store.js";
 import type { SampleSource } from "./types.js";
 
@@ -21,7 +21,7 @@ export async function renew(
   const samplesOf = new Map<string, Samples | undefined>([[old.model, ceremony.samples]]);
   const deadline = performance.now() + SAMPLES_MS;
 
-  async function samplesFor({ profile, model, dim }: OfferedProfile): Promise<Samples | undefined> {
+  async function samplesFor({ profile, model, dim, linkCosine }: OfferedProfile): Promise<Samples | undefined> {
     ceremony.wasm.bytes("checkRenewal", old.profile, profile, model);
     const left = deadline - performance.now();
     if (source && !samplesOf.has(model) && left > 0 && !ceremony.signal?.aborted) {
@@ -30,7 +30,9 @@ export async function renew(
       samplesOf.set(model, embeddings && copySamples(embeddings));
     }
     const samples = samplesOf.get(model);
-    return samples?.[0].length === dim ? samples : undefined;
+    if (samples?.[0].length !== dim) return undefined;
+    ceremony.wasm.checkOnePerson(samples, linkCosine);
+    return samples;
   }
 
   try {
@@ -55,7 +57,7 @@ function replace(
   offer: OfferedProfile,
   grant: string,
 ): Promise<StoredCredential | undefined> {
-  const { store, wasm, signal } = ceremony;
+  const { store, signal } = ceremony;
   const { id, user, label } = old;
   return store.exclusively(user, signal, async (own) => {
     // The lock was free while samples were taken, so another tab may have replaced or forgotten the credential.
@@ -64,10 +66,7 @@ function replace(
     if (own.some((stored) => stored.pendingGrant && !stored.renews)) return undefined;
 
     const pending = await newPending(ceremony, own, offer, { user, label, pendingGrant: grant, renews: id });
-    const fields = enrollFields(ceremony, pending);
-    const signature = await sign(wasm, pending, "enrollBytes", fields);
-    const endorsement = await sign(wasm, old, "enrollBytes", fields);
-    await submit(ceremony, pending, { ...fields, signature, endorsement });
+    await submit(ceremony, pending, await enrollRequest(ceremony, pending, { old }));
     return store.confirm(pending, own);
   });
 }

@@ -4,6 +4,7 @@ import { chooseCredentials } from "./choose.js";
 import { hasCode } from "./errors.js";
 import type { SignInReply } from "./messages.js";
 import { settle } from "./pending.js";
+import { withTemplate } from "./request.js";
 import type { StoredCredential } from "./store.js";
 import type { SignInOptions } from "./types.js";
 
@@ -16,8 +17,8 @@ export function signIn(ceremony: Ceremony, user: string, { model, nonce }: SignI
   async function signInWith(live: StoredCredential): Promise<SignedIn> {
     const [stored] = chooseCredentials([live], { model });
     try {
-      wasm.bytes("open", stored.transformKey, stored.profile);
-      return { ...(await attempt(ceremony, stored, wasm.text("enroll", ...samples), nonce)), stored };
+      const reply = await withTemplate(wasm, stored, samples, (plain) => attempt(ceremony, stored, plain, nonce));
+      return { ...reply, stored };
     } catch (error) {
       if (!hasCode(error, "revoked")) throw error;
       // A revoked key never works again. Without it, the next visit gets not_enrolled before the camera opens.

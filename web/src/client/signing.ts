@@ -5,10 +5,11 @@ import type { StoredCredential } from "./store.js";
 
 export type Keys = Pick<StoredCredential, "id" | "transformKey" | "publicKey" | "signingKey">;
 
-/** The signing key is made inside WebCrypto, so no script ever holds its bytes. */
+/** The signing key is made inside WebCrypto, so no script ever holds its bytes. Many browsers lack Ed25519. */
 export function generateSigningKey(): Promise<CryptoKeyPair> {
-  return crypto.subtle.generateKey("Ed25519", false, ["sign", "verify"]).catch((cause: unknown) => {
-    throw new FaceveilError("unsupported_browser", "this browser's WebCrypto has no Ed25519", { cause });
+  const algorithm = { name: "ECDSA", namedCurve: "P-256" };
+  return crypto.subtle.generateKey(algorithm, false, ["sign", "verify"]).catch((cause: unknown) => {
+    throw new FaceveilError("unsupported_browser", "this browser's WebCrypto has no P-256", { cause });
   });
 }
 
@@ -23,15 +24,21 @@ export async function generateKeys(wasm: Instance): Promise<Keys> {
   };
 }
 
-/** Signs the request and the page's origin. Go puts the fields in order. */
-export async function sign(
+/** Credentials from the first release have Ed25519 keys, which ignore the hash. */
+export function signWith(key: CryptoKey, message: BufferSource): Promise<ArrayBuffer> {
+  return crypto.subtle.sign({ name: key.algorithm.name, hash: "SHA-256" }, key, message);
+}
+
+/** The request's fields and the page's origin, which Go puts in order. Without a template, they are the bound bytes. */
+export function signedBytes(
   wasm: Instance,
-  keys: Keys,
   command: "enrollBytes" | "signInBytes",
   request: Record<string, string | undefined>,
-): Promise<string> {
+): Uint8Array<ArrayBuffer> {
   const fields = Object.entries(request).flatMap(([name, value]) => [name, value ?? ""]);
-  const message = wasm.bytes(command, location.origin, ...fields);
-  const signature = await crypto.subtle.sign("Ed25519", keys.signingKey, message);
-  return wasm.text("encode", new Uint8Array(signature));
+  return wasm.bytes(command, location.origin, ...fields).slice();
+}
+
+export async function sign(wasm: Instance, keys: Keys, message: BufferSource): Promise<string> {
+  return wasm.text("encode", new Uint8Array(await signWith(keys.signingKey, message)));
 }

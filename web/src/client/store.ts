@@ -1,6 +1,7 @@
 import type { DBSchema } from "idb";
 import { abortError } from "./abort.js";
 import { database, storageError } from "./database.js";
+import { signWith } from "./signing.js";
 
 /** A stored format: every later release must read it. Nothing in it comes from a face. */
 export interface StoredCredential {
@@ -14,7 +15,7 @@ export interface StoredCredential {
   createdAt: number;
   transformKey: Uint8Array;
   publicKey: string;
-  /** Not extractable. */
+  /** Not extractable. It is a P-256 key, or an Ed25519 one from the first release. */
   signingKey: CryptoKey;
   /** The grant, for as long as it is unknown whether the enrolment reached the server. */
   pendingGrant?: string;
@@ -54,10 +55,24 @@ export class Store {
     });
   }
 
+  /** Writes a key, and checks that it comes back able to sign. The same transaction deletes it, so no call sees it. */
+  check(signingKey: CryptoKey): Promise<void> {
+    return withDatabase(async (db) => {
+      const id = "check";
+      const { store, done } = db.transaction("credentials", "readwrite", { durability: "strict" });
+      const record = { id, signingKey } as StoredCredential;
+      const [, , kept] = await Promise.all([done, store.put(record), store.get(id), store.delete(id)]);
+      if (!kept) throw new Error("a key that was stored did not come back");
+      await signWith(kept.signingKey, new Uint8Array(1));
+    });
+  }
+
   /** Records that the server has a credential, which ends the ones before it. */
   async confirm(pending: StoredCredential, earlier: StoredCredential[]): Promise<StoredCredential> {
     const confirmed = { ...pending, pendingGrant: undefined, renews: undefined };
     await this.change({ save: confirmed, remove: earlier });
+    // Asks the browser not to evict the keys when space is short. Firefox asks the user, so nothing waits for it.
+    navigator.storage?.persist?.().catch(() => {});
     return confirmed;
   }
 

@@ -1,4 +1,4 @@
-/** A face model's output: an array, a typed array, or what JSON.stringify makes of a typed array. */
+/** A face model's output: an array, a typed array that is not raw bytes, or what JSON.stringify makes of one. */
 export type Embedding = ArrayLike<number> | Readonly<Record<number, number>>;
 
 export interface ClientOptions {
@@ -24,7 +24,7 @@ export interface EnrollOptions extends Abortable {
   label?: string;
   /** The model that made the embeddings. It may be left out if the server knows one model of their length. */
   model?: string;
-  /** One or more samples of one person. They are averaged on the device. */
+  /** One or more samples of one person. They are averaged on the device, which refuses a mix of people. */
   embeddings: readonly Embedding[];
 }
 
@@ -77,6 +77,11 @@ export interface SignInResult {
 export interface Client {
   /** Fetches and compiles the wasm module ahead of its first use, and checks that this browser can sign. */
   preload(options?: Abortable): Promise<void>;
+  /**
+   * Throws `storage_unavailable` or `unsupported_browser` unless this browser can make a key and keep it.
+   * It does not touch the network, so call it before you open the camera for an enrolment.
+   */
+  checkStorage(): Promise<void>;
   /** Makes a credential on this device. It replaces the user's earlier one only once the server has accepted it. */
   enroll(options: EnrollOptions): Promise<Credential>;
   signIn(options: SignInOptions): Promise<SignInResult>;
