@@ -101,6 +101,31 @@ func TestBackendsWorkerReplacesOnlyBrokenInstances(t *testing.T) {
 	assert.Equal(t, before+1, worker.stats().Started, "an old instance retires")
 }
 
+func TestBackendsWorkerRepeatsLostWrites(t *testing.T) {
+	t.Parallel()
+	ctx, worker := t.Context(), startFaulty(t, nil)
+	// A repeat of an attempt that was counted counts nothing, and gives no verdict. The device then makes a second.
+	for i, c := range []struct {
+		fault    string
+		failures int
+	}{{"dropped", 1}, {"unanswered", 2}} {
+		worker.rebind("WRITES", c.fault)
+		user := newEdgeUser(t, worker.Worker, i, servertest.Policy.Dim)
+		worker.rebind("WRITES", c.fault)
+		assert.Equal(t, protocol.CodeNoMatch, client.CodeOf(user.impostor().signIn(ctx)))
+		list, err := worker.Admin.Credentials(ctx, protocol.UserRequest{User: user.name})
+		require.NoError(t, err)
+		require.Len(t, list.Credentials, 1)
+		assert.Equal(t, c.failures, list.Credentials[0].LifetimeFailures, c.fault)
+		worker.rebind("WRITES", c.fault)
+		require.NoError(t, user.revoke(ctx))
+		assert.Equal(t, protocol.CodeRevoked, client.CodeOf(user.signIn(ctx)))
+	}
+	worker.rebind("WRITES", "lost")
+	_, err := enrollAtEdge(ctx, worker.Worker, 3, servertest.Policy.Dim)
+	assert.Equal(t, protocol.CodeUnavailable, client.CodeOf(err), "the tries have an end")
+}
+
 func TestBackendsWorkerOutlivesCancelledRequests(t *testing.T) {
 	t.Parallel()
 	worker := startFaulty(t, nil)

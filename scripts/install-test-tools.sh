@@ -9,6 +9,8 @@ have "${FACEVEIL_FIREFOX:-firefox-esr}" || have firefox || missing+=(firefox-esr
 $(go env CC) -E -x c - <<<'#include <stdlib.h>' &>/dev/null || missing+=(gcc libc6-dev)
 have ffmpeg || missing+=(ffmpeg)
 have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+have pgbouncer || have /usr/sbin/pgbouncer || missing+=(pgbouncer)
+have sqlite3 || missing+=(sqlite3)
 if [ "$(uname -sm)" = "Linux x86_64" ]; then
   have qemu-aarch64 || missing+=(qemu-user)
 fi

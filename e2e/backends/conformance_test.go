@@ -16,6 +16,8 @@ func TestBackendsConformanceSQLite(t *testing.T) { conform(t, "faceveil.db", 1) 
 // The three nodes start at once, so they also race to migrate the empty database.
 func TestBackendsConformancePostgres(t *testing.T) { conform(t, pgtest.Start(t).URL, 3) }
 
+func TestBackendsConformanceThroughPgBouncer(t *testing.T) { conform(t, pgtest.Start(t).Pooled(), 2) }
+
 func conform(t *testing.T, db string, count int) {
 	s := newSite(t)
 	s.secrets = append(s.secrets, server.GenerateSecret())

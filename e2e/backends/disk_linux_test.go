@@ -1,6 +1,7 @@
 package backends_test
 
 import (
+	"net/http"
 	"syscall"
 	"testing"
 
@@ -40,8 +41,10 @@ func TestBackendsFullDisk(t *testing.T) {
 	assert.Equal(t, protocol.CodeUnavailable, client.CodeOf(people[0].impostor().signIn(t.Context(), n.URL)))
 	assert.Equal(t, protocol.CodeUnavailable, client.CodeOf(people[0].revoke(t.Context(), n)))
 	assert.Contains(t, n.log(), "disk")
+	assert.Equal(t, http.StatusServiceUnavailable, statusOf(t, n.URL+protocol.PathReady))
 
 	limitFiles(unix.RLIM_INFINITY)
+	assert.Equal(t, http.StatusOK, statusOf(t, n.URL+protocol.PathReady))
 	people = append(people, s.enroll(n))
 	n.stop(syscall.SIGKILL)
 	checkIntegrity(t, s.path("faceveil.db"))

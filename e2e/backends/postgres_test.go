@@ -135,6 +135,25 @@ func TestBackendsPostgresGoesAway(t *testing.T) {
 	assert.Equal(t, 1, list.Credentials[0].LifetimeFailures)
 }
 
+func TestBackendsReadOnlyPostgresIsNotReady(t *testing.T) {
+	s, cluster := newSite(t), pgtest.Start(t)
+	n := s.serve(cluster.URL)
+	s.enroll(n)
+	operator, err := pgx.Connect(t.Context(), cluster.URL)
+	require.NoError(t, err)
+	defer operator.Close(t.Context())
+	setReadOnly := func(value string, status int) {
+		for _, query := range []string{"ALTER SYSTEM SET default_transaction_read_only = " + value, "SELECT pg_reload_conf()"} {
+			_, err = operator.Exec(t.Context(), query)
+			require.NoError(t, err)
+		}
+		require.Eventually(t, func() bool { return statusOf(t, n.URL+protocol.PathReady) == status }, 20*time.Second, 20*time.Millisecond)
+	}
+	setReadOnly("on", http.StatusServiceUnavailable)
+	assert.Contains(t, s.run("export", "--db", cluster.URL), `{"rows":1}`, "a replica serves for an export")
+	setReadOnly("off", http.StatusOK)
+}
+
 func statusOf(t *testing.T, url string) int {
 	response, err := http.Get(url)
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,6 +32,8 @@ type committer struct {
 	jobs     chan job
 	stopping chan struct{}
 	stop     func()
+	// failing says that a commit has failed since writable last succeeded.
+	failing atomic.Bool
 }
 
 func startCommitter(writer *pool) *committer {
@@ -49,6 +52,20 @@ func (c *committer) write(ctx context.Context, statements []statement) error {
 		return nil
 	}
 	return c.submit(ctx, statements)
+}
+
+// writable tries a write of its own after a failure, since a node that is not ready is sent no other.
+func (c *committer) writable(ctx context.Context) error {
+	if !c.failing.Load() {
+		return nil
+	}
+	// SQLite would skip an update that leaves the bytes as they are.
+	err := c.submit(ctx, []statement{
+		{"INSERT OR IGNORE INTO faceveil_schema (version) VALUES (0)", nil, ignore},
+		{"DELETE FROM faceveil_schema WHERE version = 0", nil, ignore},
+	})
+	c.failing.Store(err != nil)
+	return err
 }
 
 // scrub has no error to return: the change is already durable, and a scrub that fails is tried again.
@@ -90,6 +107,9 @@ func (c *committer) run() {
 		}
 		// No statement can break a constraint, so an error is the disk's and concerns the whole group.
 		err := c.commit(statements)
+		if err != nil {
+			c.failing.Store(true)
+		}
 		if scrub {
 			if retry = nil; c.emptyLog() != nil {
 				retry = time.After(scrubRetry)

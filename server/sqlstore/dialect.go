@@ -12,8 +12,10 @@ type dialect struct {
 	parameter string
 	// record selects the column of that name.
 	record string
-	// For migrations. lock, if set, shuts out other nodes until the transaction ends.
-	lock, hasSchema string
+	// tables selects the names of the database's tables.
+	tables string
+	// lock, where a transaction needs it, shuts out the other nodes that take it until the transaction ends.
+	lock []statement
 }
 
 // query gathers the arguments of one statement while its text is put together.

@@ -12,11 +12,15 @@ type statement struct {
 	scan  func(*sql.Rows) error
 }
 
+func ignore(*sql.Rows) error { return nil }
+
 // engine is the little that differs between the databases.
 type engine interface {
 	read(context.Context, statement) error
 	// write returns once the statements are durable. Each is atomic; the list as a whole need not be.
 	write(context.Context, []statement) error
+	// writable fails if the database is known to refuse writes. It is cheap while the database takes them.
+	writable(context.Context) error
 	// scrub removes old versions of rows from the disk, where the database allows it.
 	scrub()
 	close() error

@@ -27,16 +27,15 @@ func checkVersion(version int) error {
 
 func migrate(ctx context.Context, db *sql.DB, d dialect) error {
 	return inTransaction(ctx, db, func(tx *sql.Tx) error {
-		if d.lock != "" {
-			if _, err := tx.ExecContext(ctx, d.lock); err != nil {
-				return err
-			}
-		}
-		var tables, version int
-		if err := tx.QueryRowContext(ctx, d.hasSchema).Scan(&tables); err != nil {
+		if err := runAll(ctx, tx, d.lock); err != nil {
 			return err
 		}
-		if tables > 0 {
+		contents, err := inspect(ctx, tx, d)
+		if err != nil {
+			return err
+		}
+		var version int
+		if contents == OwnTables {
 			if err := selectVersion(&version).run(ctx, tx); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -17,29 +18,60 @@ const (
 var postgresDialect = dialect{
 	parameter: "$",
 	record:    "record",
+	tables:    "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
 	// The number is arbitrary. Under read committed, a node that waited for the lock sees what the holder did.
-	lock:      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7377286591447558508)",
-	hasSchema: "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'faceveil_schema'",
+	lock: []statement{
+		{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", nil, ignore},
+		{"SELECT pg_advisory_xact_lock(7377286591447558508)", nil, ignore},
+	},
 }
 
 // OpenPostgres connects to a postgres:// URL and migrates the database. Several nodes may do so at once.
+// The URL may lead to a pooler in transaction mode.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
-	db, err := sql.Open("pgx", url)
+	db, err := connectPostgres(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, db, postgresDialect); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return newStore(postgres{db}, postgresDialect), nil
+}
+
+func connectPostgres(ctx context.Context, url string) (*sql.DB, error) {
+	// This mode keeps nothing in a session, and still takes one round trip for a query.
+	db, err := sql.Open("pgx", withQueryMode(url, "cache_describe"))
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	db.SetConnMaxLifetime(time.Hour)
-	connecting, cancel := context.WithTimeout(ctx, 3*postgresTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*postgresTimeout)
 	defer cancel()
-	if err = db.PingContext(connecting); err == nil {
-		err = migrate(ctx, db, postgresDialect)
-	}
-	if err != nil {
+	if err := db.PingContext(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return newStore(postgres{db}, postgresDialect), nil
+	return db, nil
+}
+
+// Unpooled returns a URL with which OpenPostgres prepares each statement once, which saves the database much work.
+// It is only for a URL that leads to PostgreSQL itself: a pooler such as PgBouncer swaps sessions between transactions.
+func Unpooled(url string) string { return withQueryMode(url, "cache_statement") }
+
+// withQueryMode sets an option of pgx, unless the URL has it.
+func withQueryMode(url, mode string) string {
+	const setting = "default_query_exec_mode="
+	switch {
+	case strings.Contains(url, strings.TrimSuffix(setting, "=")):
+		return url
+	case !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://"):
+		return setting + mode + " " + url // pgx also takes keywords
+	case strings.Contains(url, "?"):
+		return url + "&" + setting + mode
+	}
+	return url + "?" + setting + mode
 }
 
 type postgres struct{ db *sql.DB }
@@ -65,6 +97,11 @@ func (p postgres) write(ctx context.Context, statements []statement) error {
 	ctx, cancel := context.WithTimeout(ctx, 6*postgresTimeout)
 	defer cancel()
 	return inTransaction(ctx, p.db, func(tx *sql.Tx) error { return runAll(ctx, tx, statements) })
+}
+
+// writable changes no row, but a replica, a read-only setting and a missing privilege all refuse it.
+func (p postgres) writable(ctx context.Context) error {
+	return p.read(ctx, statement{"UPDATE faceveil_credentials SET failures = failures WHERE false", nil, ignore})
 }
 
 // scrub leaves old row versions to autovacuum.

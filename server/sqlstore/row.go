@@ -6,12 +6,13 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 
 	"github.com/faceveil/faceveil/protocol"
 )
 
 const (
-	description = `id, grant_id, failures, lifetime_failures, last_challenge, wait_until, created_at, last_used_at,
+	description = `id, grant_id, failures, lifetime_failures, last_challenge, wait_until, last_used_at, created_at,
 		secret_id, user_id, origin, label, consent, profile, public_key`
 	// noRecord is selected in place of a record that is not needed.
 	noRecord = "NULL"
@@ -39,11 +40,9 @@ func userHash(user string) int {
 
 // values returns the columns of description, then record and user_hash.
 func values(r *protocol.Row) []any {
-	return []any{
-		r.ID, r.Grant, r.Failures + countBias, r.LifetimeFailures + countBias,
-		max(r.LastChallenge, never), max(r.WaitUntil, never), r.Created, max(r.LastUsed, never),
-		r.Secret, r.User, r.Origin, r.Label, r.Consent, r.Profile, blob(r.PublicKey), blob(r.Record), userHash(r.User),
-	}
+	return slices.Concat([]any{r.ID, r.Grant}, history(r), []any{
+		r.Created, r.Secret, r.User, r.Origin, r.Label, r.Consent, r.Profile, blob(r.PublicKey), blob(r.Record), userHash(r.User),
+	})
 }
 
 // blob makes an empty value NULL, which D1's driver does not do for a nil slice.
@@ -56,7 +55,7 @@ func blob(value []byte) any {
 
 func scanRow(rows *sql.Rows) (r protocol.Row, err error) {
 	err = rows.Scan(
-		&r.ID, &r.Grant, &r.Failures, &r.LifetimeFailures, &r.LastChallenge, &r.WaitUntil, &r.Created, &r.LastUsed,
+		&r.ID, &r.Grant, &r.Failures, &r.LifetimeFailures, &r.LastChallenge, &r.WaitUntil, &r.LastUsed, &r.Created,
 		&r.Secret, &r.User, &r.Origin, &r.Label, &r.Consent, &r.Profile, &r.PublicKey, (*record)(&r.Record),
 	)
 	r.Attempts, r.LastUsed = loadedAttempts(r.Attempts), loadedTime(r.LastUsed)

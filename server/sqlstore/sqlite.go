@@ -26,7 +26,7 @@ const (
 )
 
 // It needs no lock: the writer's transactions are immediate, which shuts out other processes.
-var sqliteDialect = dialect{parameter: "?", record: "record", hasSchema: "SELECT count(*) FROM sqlite_schema WHERE name = 'faceveil_schema'"}
+var sqliteDialect = dialect{parameter: "?", record: "record", tables: "SELECT name FROM sqlite_schema WHERE type = 'table'"}
 
 // OpenSQLite opens and migrates a SQLite file. A new file, and any new folder above it, is private to the user.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
@@ -39,7 +39,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	readers := writer // a database in memory is private to its connection
-	err = migrateWhenFree(ctx, writer.db)
+	err = whenFree(func() error { return migrate(ctx, writer.db, sqliteDialect) })
 	if err == nil && path != Memory {
 		readers, err = openPool(name+readerOptions, runtime.GOMAXPROCS(0)+2)
 	}
@@ -51,12 +51,12 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	return newStore(engine, sqliteDialect), nil
 }
 
-// migrateWhenFree waits its turn by itself: when two connections switch a new file to WAL, SQLite fails one at once.
-func migrateWhenFree(ctx context.Context, db *sql.DB) error {
+// whenFree waits its turn by itself: when two connections switch a new file to WAL, SQLite fails one at once.
+func whenFree(try func() error) error {
 	const sqliteBusy = 5
 	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(5 * time.Millisecond) {
 		var coded interface{ Code() int }
-		err := migrate(ctx, db, sqliteDialect)
+		err := try()
 		if !errors.As(err, &coded) || coded.Code()&0xff != sqliteBusy || time.Now().After(deadline) {
 			return err
 		}

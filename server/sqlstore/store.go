@@ -83,19 +83,29 @@ func idleSince(time string) string {
 	return live + " AND created_at < " + time + " AND last_used_at < " + time
 }
 
-// Insert implements server.Store.
-func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (added int, err error) {
+// Insert implements server.Store. A credential that it has already catches up with the row's counts and times.
+func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
 	var statements []statement
+	added := map[string]bool{}
+	note := func(result *sql.Rows) error {
+		var id string
+		err := result.Scan(&id)
+		added[id] = true
+		return err
+	}
 	for chunk := range slices.Chunk(rows, maxParameters/columnCount) {
 		q, tuples := s.query(), make([]string, len(chunk))
 		for i := range chunk {
 			tuples[i] = "(" + q.bind(values(&chunk[i])...) + ")"
 		}
 		statements = append(statements, q.statement("INSERT INTO faceveil_credentials ("+description+", record, user_hash) VALUES "+
-			strings.Join(tuples, ", ")+" ON CONFLICT DO NOTHING RETURNING id", counting(&added)))
+			strings.Join(tuples, ", ")+" ON CONFLICT DO NOTHING RETURNING id", note))
 	}
-	err = s.engine.write(ctx, statements)
-	return added, err
+	if err := s.engine.write(ctx, statements); err != nil {
+		return 0, err
+	}
+	known := slices.DeleteFunc(slices.Clone(rows), func(row protocol.Row) bool { return added[row.ID] || row.Destroyed() || !hasHistory(row) })
+	return len(added), s.catchUp(ctx, known)
 }
 
 // countQuery takes the credential, the challenge's issue time, the time now, and 1 for a failure or 0.
@@ -208,6 +218,16 @@ func (s *Store) RegisterSecret(ctx context.Context, id string) error {
 	})
 }
 
+// ClaimSecret registers the secret if the database has neither a secret nor a record, and reports whether it did.
+// Of the nodes that start at once on a new database, it does so for one.
+func (s *Store) ClaimSecret(ctx context.Context, id string) (bool, error) {
+	q, claimed := s.query(), 0
+	err := s.engine.write(ctx, append(slices.Clip(s.dialect.lock), q.statement("INSERT INTO faceveil_secrets (id) SELECT "+q.bind(id)+`
+		WHERE NOT EXISTS (SELECT 1 FROM faceveil_secrets) AND NOT EXISTS (SELECT 1 FROM faceveil_credentials WHERE secret_id > '')
+		RETURNING id`, counting(&claimed))))
+	return claimed > 0 && err == nil, err
+}
+
 // CountBySecret implements server.Store.
 func (s *Store) CountBySecret(ctx context.Context) (map[string]int, error) {
 	counts := map[string]int{}
@@ -221,11 +241,14 @@ func (s *Store) CountBySecret(ctx context.Context) (map[string]int, error) {
 	return counts, err
 }
 
-// Ping implements server.Store. It fails unless the schema is the one that this release knows.
+// Ping implements server.Store. It fails unless the schema is the one that this release knows, and the database takes writes.
 func (s *Store) Ping(ctx context.Context) error {
 	var version int
 	if err := s.engine.read(ctx, selectVersion(&version)); err != nil {
 		return err
 	}
-	return checkVersion(version)
+	if err := checkVersion(version); err != nil {
+		return err
+	}
+	return s.engine.writable(ctx)
 }

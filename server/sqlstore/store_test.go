@@ -19,6 +19,7 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/database"
+	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
 const (
@@ -49,6 +50,8 @@ func TestBackendsStore(t *testing.T) {
 			name := create(t)
 			t.Run("ManyMigrateAtOnce", func(t *testing.T) { manyMigrateAtOnce(t, name) })
 			store := servertest.OpenStore(t, name)
+			t.Run("OneClaimWins", func(t *testing.T) { oneClaimWins(t, driver, name) })
+			t.Run("InsertCatchesUp", func(t *testing.T) { insertCatchesUp(t, store) })
 			t.Run("CountRefusesByItself", func(t *testing.T) { countRefusesByItself(t, store) })
 			t.Run("DestroySparesTheActive", func(t *testing.T) { destroySparesTheActive(t, store) })
 			t.Run("ErasureMarks", func(t *testing.T) { erasureMarks(t, store) })
@@ -63,6 +66,24 @@ func TestBackendsStore(t *testing.T) {
 			assert.ErrorContains(t, err, "schema version 99")
 		})
 	}
+}
+
+// A program that links its own driver has no help from package database.
+func TestBackendsOpenPostgresThroughPgBouncer(t *testing.T) {
+	url := pgtest.Start(t).Pooled()
+	store, err := sqlstore.OpenPostgres(t.Context(), url)
+	require.NoError(t, err)
+	defer store.Close()
+	var clients sync.WaitGroup
+	for range 16 {
+		clients.Go(func() {
+			for range 5 {
+				_, err := store.Insert(t.Context(), newRow(protocol.Attempts{}))
+				assert.NoError(t, err)
+			}
+		})
+	}
+	clients.Wait()
 }
 
 // Only a new file has to change its journal, and about one in a hundred races meets that moment.
@@ -84,6 +105,77 @@ func manyMigrateAtOnce(t *testing.T, name string) {
 		})
 	}
 	nodes.Wait()
+}
+
+func oneClaimWins(t *testing.T, driver, name string) {
+	store, err := database.Open(t.Context(), name)
+	require.NoError(t, err)
+	defer store.Close()
+	db, err := sql.Open(driver, name)
+	require.NoError(t, err)
+	defer db.Close()
+	for range 20 {
+		var nodes sync.WaitGroup
+		var wins atomic.Int64
+		for i := range 8 {
+			nodes.Go(func() {
+				if claimed, err := store.ClaimSecret(t.Context(), fmt.Sprint(i)); assert.NoError(t, err) && claimed {
+					wins.Add(1)
+				}
+			})
+		}
+		nodes.Wait()
+		require.EqualValues(t, 1, wins.Load())
+		_, err = db.Exec("DELETE FROM faceveil_secrets")
+		require.NoError(t, err)
+	}
+
+	// Imported records have their secret, though no server has registered it.
+	insert(t, store, newRow(protocol.Attempts{}))
+	claimed, err := store.ClaimSecret(t.Context(), "other")
+	require.NoError(t, err)
+	assert.False(t, claimed)
+}
+
+func insertCatchesUp(t *testing.T, store server.Store) {
+	type attempts = protocol.Attempts
+	row := func(a attempts, lastUsed int64) protocol.Row { return protocol.Row{Attempts: a, LastUsed: lastUsed} }
+	guessed := attempts{Failures: 6, LifetimeFailures: 8, LastChallenge: now + 1, WaitUntil: now + 3}
+	var copies, wanted []protocol.Row
+	for range 4 { // more than fit in one statement
+		for _, c := range []struct{ stored, given, want protocol.Row }{
+			{row(attempts{}, 0), row(guessed, now), row(guessed, now)},
+			{row(guessed, now), row(attempts{Failures: 1, LifetimeFailures: 1, LastChallenge: now}, now-1), row(guessed, now)},
+			{row(guessed, now), row(attempts{}, now+9), row(guessed, now+9)},
+			// A success since then has cleared the failures in a row, unless they disabled the copy.
+			{row(attempts{}, now+9), row(attempts{Failures: 9, LastChallenge: now}, 0), row(attempts{LastChallenge: now}, now+9)},
+			{row(attempts{}, now+9), row(attempts{Failures: 10}, 0), row(attempts{Failures: 10}, now+9)},
+			{row(attempts{}, now+9), row(attempts{LifetimeFailures: 100}, 0), row(attempts{LifetimeFailures: 100}, now+9)},
+		} {
+			base := newRow(attempts{})
+			with := func(history protocol.Row) protocol.Row {
+				base.Attempts, base.LastUsed = history.Attempts, history.LastUsed
+				return base
+			}
+			insert(t, store, with(c.stored))
+			copies, wanted = append(copies, with(c.given)), append(wanted, with(c.want))
+		}
+	}
+	// Neither another enrolment of the key nor a destroyed credential takes a copy's history.
+	other, destroyed := newRow(attempts{}), newRow(guessed)
+	insert(t, store, other)
+	insert(t, store, protocol.Row{ID: destroyed.ID, Grant: destroyed.Grant})
+	wanted = append(wanted, other, protocol.Row{ID: destroyed.ID, Grant: destroyed.Grant})
+	other.Grant, other.Attempts = "another", guessed
+
+	added, err := store.Insert(t.Context(), append(copies, other, destroyed)...)
+	require.NoError(t, err)
+	assert.Zero(t, added)
+	for _, want := range wanted {
+		got, err := store.Get(t.Context(), want.ID)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
 }
 
 // The handler refuses most of these before it writes, but in a race only the statement stands in the way.

@@ -19,11 +19,12 @@ interface Binding {
 
 // A timer belongs to the request that set it, and an instance outlives that. Only Go's scavenger wants one.
 const noTimers = { setTimeout: () => 0, clearTimeout: () => {} };
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function newGo(env: object, binding: object) {
   // This is all that Go sees of JavaScript. It has no fetch.
   const builtins = { Array, Date, JSON, Object, Promise, String, TextDecoder, TextEncoder, Uint8Array };
-  return createGo({ ...builtins, console, crypto, performance, context: { env, binding } }, noTimers);
+  return createGo({ ...builtins, console, crypto, performance, sleep, context: { env, binding } }, noTimers);
 }
 
 /**

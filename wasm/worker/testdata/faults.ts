@@ -1,4 +1,5 @@
-// The loader with small limits, on a D1 that misbehaves when asked about certain users.
+// The loader with small limits, on a D1 that misbehaves when asked about certain users, or while
+// the variable WRITES names a fault.
 import { type Context, createWorker } from "../loader/worker.js";
 
 interface Statement {
@@ -28,6 +29,9 @@ const worker = createWorker({
   cronMs: 6000,
 });
 
+let queries = 0;
+const lost = () => Promise.reject(new Error("D1_ERROR: Network connection lost."));
+
 const faults: Record<string, (query: () => Promise<unknown>) => Promise<unknown>> = {
   error: () => Promise.reject(new Error("D1_ERROR: overloaded")),
   // The driver turns this into a panic.
@@ -40,6 +44,10 @@ const faults: Record<string, (query: () => Promise<unknown>) => Promise<unknown>
       throw new Error("a failure in a getter");
     },
   }),
+  // The first query after a rebind is lost, on its way there or back.
+  dropped: (query) => (queries++ ? query() : lost()),
+  unanswered: (query) => (queries++ ? query() : query().then(lost)),
+  lost,
   hang: () => new Promise(() => {}),
   async slow(query) {
     stats.mostQuerying = Math.max(stats.mostQuerying, ++stats.querying);
@@ -49,13 +57,14 @@ const faults: Record<string, (query: () => Promise<unknown>) => Promise<unknown>
   },
 };
 
-function withFaults({ DB, ...rest }: Env, changes = {}): Env {
+function withFaults({ DB, ...rest }: Env, changes: { WRITES?: string } = {}): Env {
   const prepare = (text: string): Statement => ({
     bind: (...args) => ({
       raw(options) {
         const statement = DB.prepare(text).bind(...args);
         const query = () => statement.raw(options);
-        const fault = args.map((arg) => faults[String(arg)]).find(Boolean);
+        const names = text.includes("RETURNING") ? [changes.WRITES, ...args] : args;
+        const fault = names.map((name) => faults[String(name)]).find(Boolean);
         return fault ? fault(query) : query();
       },
     }),
@@ -73,6 +82,7 @@ export default {
         break;
       case "/rebind":
         env = withFaults(realEnv, await request.json());
+        queries = 0;
         break;
       case "/abandon": {
         // Replying now ends the request under the job's feet, as Cloudflare does past a limit: no cleanup runs.

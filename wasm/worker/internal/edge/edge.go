@@ -7,10 +7,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"syscall/js"
 	"time"
 
 	"github.com/syumai/workers/cloudflare/d1"
 
+	"github.com/faceveil/faceveil/internal/jsbridge"
 	"github.com/faceveil/faceveil/internal/settings"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/sqlstore"
@@ -51,7 +53,7 @@ func Open(ctx context.Context) (*Worker, error) {
 		return nil, &SetupError{"the binding " + databaseBinding + " is missing", err}
 	}
 	db := sql.OpenDB(connector)
-	if config.Store, err = sqlstore.OpenD1(ctx, db); err != nil {
+	if config.Store, err = sqlstore.OpenD1(ctx, db, sleep); err != nil {
 		return nil, &SetupError{"D1 does not answer, or its migrations have not been applied", errors.Join(err, db.Close())}
 	}
 	config.Log, config.Audit = Log, Log
@@ -64,6 +66,11 @@ func Open(ctx context.Context) (*Worker, error) {
 		return nil, &SetupError{summary, errors.Join(err, db.Close())}
 	}
 	return &Worker{handler, expireAfter}, nil
+}
+
+// sleep uses a timer of the request in hand. Go's own timers never fire in a Worker.
+func sleep(pause time.Duration) {
+	_, _ = jsbridge.Await(js.Global().Call("sleep", pause.Milliseconds())) // it is never rejected
 }
 
 // ExpireUnused destroys the credentials that have gone unused for too long, if the settings name a period.
