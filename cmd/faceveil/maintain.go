@@ -45,7 +45,7 @@ func maintenanceCommand(cmd *cobra.Command, run func(job maintain.Job, args []st
 		if db = cmp.Or(db, os.Getenv(dbVariable)); db == "" {
 			return errors.New("name either --server or --db")
 		}
-		records, store, err := service.OpenRecords(cmd.Context(), db, os.Getenv(settings.Secret), cmd.Name() == "import")
+		records, store, err := service.OpenRecords(cmd.Context(), db, os.Getenv(settings.Secret), cmd.Name() == "import", cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}

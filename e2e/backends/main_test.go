@@ -143,12 +143,12 @@ func (s *site) launch(args ...string) *node {
 
 var listening = regexp.MustCompile(`listening on (\S+)\n`)
 
-func (s *site) await(n *node) *node {
-	s.Helper()
+// starts waits until the node listens, or has ended.
+func (n *node) starts() bool {
 	for deadline := time.After(time.Minute); ; {
 		if match := listening.FindStringSubmatch(n.log()); match != nil {
 			n.URL = match[1]
-			return n
+			return true
 		}
 		select {
 		case <-time.After(2 * time.Millisecond):
@@ -156,8 +156,16 @@ func (s *site) await(n *node) *node {
 		case <-n.ended:
 		case <-deadline:
 		}
+		return false
+	}
+}
+
+func (s *site) await(n *node) *node {
+	s.Helper()
+	if !n.starts() {
 		s.Fatalf("the server did not start: %s", n.log())
 	}
+	return n
 }
 
 // serve starts a node with no rate limit.

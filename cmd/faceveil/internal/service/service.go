@@ -17,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/faceveil/faceveil/server"
-	"github.com/faceveil/faceveil/server/database"
 )
 
 const (
@@ -102,20 +101,23 @@ func (s *Service) open(ctx context.Context, options Options) (err error) {
 	if config.Secrets, err = givenSecrets(options.Secrets, options.DB); err != nil {
 		return err
 	}
+	if config.Secrets == nil {
+		if err := checkSecretFolder(options.DB); err != nil {
+			return err
+		}
+	}
 	audit, closer, err := openAuditLog(options.AuditLog, options.Stdout, options.Stderr)
 	if err != nil {
 		return err
 	}
 	s.closers, config.Audit = append(s.closers, closer), audit
-	store, err := database.Open(ctx, options.DB)
+	store, err := openOrCreate(ctx, options.DB, s.log)
 	if err != nil {
 		return err
 	}
 	s.closers, config.Store = append(s.closers, store), store
-	if config.Secrets == nil {
-		if config.Secrets, err = keptSecrets(ctx, store, options.DB, true, s.log); err != nil {
-			return err
-		}
+	if config.Secrets, err = settleSecrets(ctx, store, options.DB, config.Secrets, s.log); err != nil {
+		return err
 	}
 	if s.server, err = server.New(ctx, config); err != nil {
 		return err

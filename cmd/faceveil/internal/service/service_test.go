@@ -156,7 +156,7 @@ func TestTLS(t *testing.T) {
 
 func TestAMistypedDatabaseURLStaysOutOfErrors(t *testing.T) {
 	for _, db := range []string{"postgre://user:hunter2@127.0.0.1/db", "dbname=db password=hunter2"} {
-		_, _, err := OpenRecords(t.Context(), db, "", false)
+		_, _, err := OpenRecords(t.Context(), db, "", false, io.Discard)
 		require.ErrorContains(t, err, "postgres:// URL")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
