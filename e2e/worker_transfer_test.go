@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"io"
+	"log/slog"
 	"testing"
 	"time"
 
@@ -65,6 +66,7 @@ func TestBackendsTransferKeepsHistory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			target := start(t)
 			t.Run("RepeatedImportDisables", target.repeatedImportDisables)
+			t.Run("RestoreSparesWhoSignedIn", target.restoreSparesWhoSignedIn)
 		})
 	}
 }
@@ -89,4 +91,26 @@ func (target transferTarget) repeatedImportDisables(t *testing.T) {
 	guessed.url, bystander.url = target.url, target.url
 	assert.Equal(t, protocol.CodeDisabled, client.CodeOf(guessed.signIn(ctx)))
 	assert.NoError(t, bystander.signIn(ctx))
+}
+
+func (target transferTarget) restoreSparesWhoSignedIn(t *testing.T) {
+	ctx, config := t.Context(), server.Config{Secrets: []server.Secret{target.secret}, Now: func() time.Time { return time.Now().AddDate(0, 0, -31) }}
+	lastMonth := servertest.Start(t, config)
+	regular, absent := userAt(t, lastMonth, "regular"), userAt(t, lastMonth, "absent")
+	_, err := jobAt(target.url).Import(ctx, exportOf(t, lastMonth.URL))
+	require.NoError(t, err)
+
+	var log bytes.Buffer
+	config.Store, config.Now, config.Audit = lastMonth.Store, nil, slog.New(slog.NewJSONHandler(&log, nil))
+	today := servertest.Start(t, config)
+	regular.url, absent.url = today.URL, today.URL
+	require.NoError(t, regular.signIn(ctx))
+	require.Equal(t, protocol.CodeNoMatch, client.CodeOf(absent.impostor().signIn(ctx)))
+
+	_, err = jobAt(target.url).Restore(ctx, &log)
+	require.NoError(t, err)
+	target.expire()
+	regular.url, absent.url = target.url, target.url
+	assert.NoError(t, regular.signIn(ctx))
+	assert.Equal(t, protocol.CodeRevoked, client.CodeOf(absent.signIn(ctx)))
 }

@@ -132,18 +132,27 @@ func newImportCommand() *cobra.Command {
 func newRestoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore (--server URL | --db DB) AUDIT-LOG...",
-		Short: "Replay revocations and erasures on a restored backup",
-		Long:  "Destroy each credential that the audit logs show as revoked, erased, expired or disabled. Run it on a restored backup before serving it.",
-		Args:  cobra.MinimumNArgs(1),
+		Short: "Replay revocations, erasures and sign-ins on a restored backup",
+		Long: `Destroy each credential that the audit logs show as revoked, erased, expired or disabled, and give the others
+their last sign-in, so that they do not expire. Run it on a restored backup before serving it.`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	return maintenanceCommand(cmd, func(job maintain.Job, args []string) (err error) {
+		replay := job.Replay()
 		for _, path := range args {
 			err = errors.Join(err, textfile.With(path, func(file io.Reader) error {
-				done, err := job.Restore(cmd.Context(), textfile.Decode(file))
+				done, err := replay.Read(cmd.Context(), textfile.Decode(file))
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: replayed %d events, destroyed %d\n", path, done.Rows, done.Destroyed)
+				if done.Torn > 0 {
+					cmd.PrintErrf("faceveil: %s: %d records were cut short as they were written; the server's standard error may hold them whole\n", path, done.Torn)
+				}
 				return err
 			}))
 		}
-		return err
+		updated, finishErr := replay.Finish(cmd.Context())
+		if updated > 0 {
+			fmt.Fprintln(cmd.OutOrStdout(), "stored the last sign-in of", updated, "credentials")
+		}
+		return errors.Join(err, finishErr)
 	})
 }

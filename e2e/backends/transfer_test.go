@@ -4,6 +4,9 @@ package backends_test
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -66,17 +69,34 @@ func TestBackendsRestoreFromBackup(t *testing.T) {
 
 	n = s.serve("live.db", "--audit-log=audit.log")
 	late := s.enroll(n)
+	require.NoError(t, kept.signIn(t.Context(), n.URL))
 	require.NoError(t, revoked.revoke(t.Context(), n))
 	require.NoError(t, late.revoke(t.Context(), n))
 	s.run("erase", "--server", n.URL, erased.User)
 	n.stop(syscall.SIGKILL)
 
 	db := backup + "/live.db"
-	assert.Equal(t, "audit.log: replayed 3 events, destroyed 2", s.run("restore", "--db", db, "audit.log"))
+	assert.Equal(t, "audit.log: replayed 3 events, destroyed 2\nstored the last sign-in of 1 credentials", s.run("restore", "--db", db, "audit.log"))
 	s.fails(2, "no audit record", "restore", "--db", db, "policy.json")
 	n = s.serve(db)
 	require.NoError(t, kept.signIn(t.Context(), n.URL))
 	for _, p := range []person{revoked, erased, late} {
 		assert.Equal(t, protocol.CodeRevoked, client.CodeOf(p.signIn(t.Context(), n.URL)))
+	}
+}
+
+func TestBackendsTheDocumentedBackupRunsTwice(t *testing.T) {
+	s := newSite(t)
+	page, err := os.ReadFile(filepath.Join(webtest.Root(t), "docs", "deploy.md"))
+	require.NoError(t, err)
+	script := regexp.MustCompile("(?s)## Backup and restore.*?```sh\n(.*?)```").FindStringSubmatch(string(page))[1]
+	n := s.serve("faceveil.db")
+	for _, rows := range []string{`{"rows":1}`, `{"rows":2}`} {
+		s.enroll(n)
+		webtest.Run(t, s.dir, "sh", "-c", strings.ReplaceAll(script, "/var/lib/faceveil", "."))
+		info, err := os.Stat(s.path("backup.db"))
+		require.NoError(t, err)
+		assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
+		assert.Contains(t, s.run("export", "--db=backup.db"), rows)
 	}
 }

@@ -34,20 +34,35 @@ func (j Job) Export(ctx context.Context, w io.Writer) (int, error) {
 		return 0, err
 	}
 	rows := 0
+	err := j.eachPage(ctx, func(page []protocol.Row) error {
+		for _, row := range page {
+			if err := encoder.Encode(exportLine{Row: &row}); err != nil {
+				return err
+			}
+		}
+		rows += len(page)
+		return nil
+	})
+	if err != nil {
+		return rows, err
+	}
+	return rows, errors.Join(encoder.Encode(exportLine{Rows: &rows}), buffered.Flush())
+}
+
+func (j Job) eachPage(ctx context.Context, visit func([]protocol.Row) error) error {
+	rows := 0
 	for request := (protocol.BatchRequest{Limit: j.Batch}); ; {
 		reply, err := j.Records.Export(ctx, request)
 		if err != nil {
-			return rows, err
+			return err
 		}
-		for _, row := range reply.Rows {
-			if err := encoder.Encode(exportLine{Row: &row}); err != nil {
-				return rows, err
-			}
+		if err := visit(reply.Rows); err != nil {
+			return err
 		}
 		rows += len(reply.Rows)
 		j.report(rows)
 		if request.After = reply.Next; reply.Next == "" {
-			return rows, errors.Join(encoder.Encode(exportLine{Rows: &rows}), buffered.Flush())
+			return nil
 		}
 	}
 }
