@@ -24,15 +24,7 @@ score at chance, which is 0.5 for the default scheme.`,
 			if args[0] == "-" && args[1] == "-" {
 				return errors.New("only one of the files can be standard input")
 			}
-			a, err := templatefile.ReadAll(args[0])
-			if err != nil {
-				return err
-			}
-			b, err := templatefile.ReadAll(args[1])
-			if err != nil {
-				return err
-			}
-			scores, err := templatefile.Match(a, b)
+			scores, err := templatefile.Match(args[0], args[1])
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,23 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-const maxCredentialFile = 64 << 10
+const (
+	maxCredentialFile = 64 << 10
+	// maxSampleFile leaves room for whatever a face model's output holds besides the embedding.
+	maxSampleFile = 16 << 20
+)
+
+// checkSampleSize refuses a whole data set before it is read into memory.
+func checkSampleSize(path string) error {
+	info, err := os.Stat(path)
+	if path == "-" {
+		info, err = os.Stdin.Stat()
+	}
+	if err == nil && info.Size() > maxSampleFile {
+		return fmt.Errorf("%s is larger than %d MiB, and a sign-in takes one embedding", path, maxSampleFile>>20)
+	}
+	return nil // reading it will explain any other fault
+}
 
 func newVerifyCommand() *cobra.Command {
 	var server remote
@@ -34,6 +51,9 @@ A renewal that fails leaves the sign-in good. Its key may wait in a .pending fil
 			}
 			if renew && !credential.replaceable() {
 				return errors.New("--renew needs --credential to name a file that it can replace")
+			}
+			if err := checkSampleSize(args[0]); err != nil {
+				return err
 			}
 			embeddings, _, err := readSamples(args[0], credential.Model())
 			if err != nil {

@@ -42,17 +42,18 @@ func TestProtectKeepsOrderAcrossBatches(t *testing.T) {
 		require.NoError(t, Protect(&out, bytes.NewReader(file), key, core.Profile{Model: "m"}))
 		path := filepath.Join(t.TempDir(), "templates")
 		require.NoError(t, os.WriteFile(path, out.Bytes(), 0o600))
-		got, err := ReadAll(path)
-		require.NoError(t, err)
 
-		want := make([]core.Template, count)
+		var want []byte
 		for i := range rows {
-			want[i], err = protector.Protect(rows[i][:])
+			template, err := protector.Protect(rows[i][:])
 			require.NoError(t, err)
+			text, err := template.MarshalText()
+			require.NoError(t, err)
+			want = append(append(want, text...), '\n')
 		}
-		scores, err := Match(want, got)
+		require.NoError(t, os.WriteFile(path+".want", want, 0o600))
+		scores, err := Match(path+".want", path)
 		require.NoError(t, err)
-		assert.Len(t, got, count)
 		assert.Equal(t, slices.Repeat([]float64{1}, count), scores)
 	}
 }
