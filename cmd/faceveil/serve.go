@@ -48,6 +48,8 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			options.DB = cmp.Or(options.DB, os.Getenv(dbVariable), defaultDB)
+			// Go would end the process once the reader of its standard output or error has gone.
+			signal.Ignore(syscall.SIGPIPE)
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			running, err := service.Open(ctx, options)
@@ -71,7 +73,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&options.AdminAddr, "admin-addr", "", "serve the admin routes and /metrics on this `HOST:PORT` only")
 	flags.StringVar(&options.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&options.TLSKey, "tls-key", "", "the PEM `FILE` with the certificate's key")
-	flags.Float64Var(&options.RateLimit, "rate-limit", 100, "`REQUESTS` a second from one address without an admin token; 0 for no limit")
+	flags.Float64Var(&options.RateLimit, "rate-limit", 100, "`REQUESTS` a second from one address without an admin token; 0 for no limit on requests or connections")
 	flags.StringSliceVar(&options.TrustedProxies, "trusted-proxy", nil, "the address or `CIDR` range of a proxy whose X-Forwarded-For is believed; repeatable")
 	flags.StringVar(&options.AuditLog, "audit-log", "", "append audit events to this `FILE` (default: standard output)")
 	flags.Uint16Var(&expireDays, "expire-days", 0, "destroy credentials that go unused for this many `DAYS` (default: never)")

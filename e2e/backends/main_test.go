@@ -129,9 +129,13 @@ func serveArgs(db string, args ...string) []string {
 	return append([]string{"serve", "--addr=127.0.0.1:0", "--policy=policy.json", "--origin", conformance.Origins[0], "--db", db}, args...)
 }
 
-func (s *site) launch(args ...string) *node {
-	n := &node{cmd: s.command(args...), ended: make(chan struct{})}
-	n.cmd.Stderr = n
+func (s *site) launch(args ...string) *node { return s.start(s.command(args...)) }
+
+func (s *site) start(cmd *exec.Cmd) *node {
+	n := &node{cmd: cmd, ended: make(chan struct{})}
+	if cmd.Stderr == nil {
+		cmd.Stderr = n
+	}
 	require.NoError(s, n.cmd.Start())
 	go func() {
 		_ = n.cmd.Wait() // stop reports the status

@@ -1,51 +1,102 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/faceveil/faceveil/protocol"
+	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-// openAuditLog returns a logger of JSON lines, to the end of a file or, with no path, to stdout.
-func openAuditLog(path string, stdout, stderr io.Writer) (*slog.Logger, io.Closer, error) {
-	spare := slog.New(slog.NewJSONHandler(stderr, nil))
+var errNoAuditLog = &protocol.Error{Code: protocol.CodeUnavailable, Message: "the server cannot write its audit log", RetryAfter: 1}
+
+// auditLog is a slog.Handler of JSON lines. A log that is full, closed or stalled must not hold up a sign-in or a
+// revocation, so what it does not take goes to spare, where a restore can still read it.
+type auditLog struct {
+	slog.Handler
+	io.Closer
+	spare slog.Handler
+	// diverted says that the last record went to spare, and lost counts the events that went nowhere.
+	diverted atomic.Bool
+	lost     atomic.Int64
+}
+
+// openAuditLog writes to the end of a file or, with no path, to stdout.
+func openAuditLog(path string, stdout, stderr io.Writer) (*auditLog, error) {
+	a := &auditLog{spare: &impatient{Handler: slog.NewJSONHandler(stderr, nil)}}
 	if path == "" {
-		return slog.New(auditHandler{slog.NewJSONHandler(stdout, nil), func() error { return nil }, spare}), io.NopCloser(nil), nil
+		a.Handler, a.Closer = &impatient{Handler: slog.NewJSONHandler(stdout, nil)}, io.NopCloser(nil)
+		return a, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	file := &logFile{path: path}
-	if err := file.follow(); err != nil {
-		return nil, nil, err
-	}
-	return slog.New(auditHandler{slog.NewJSONHandler(file, nil), file.sync, spare}), file, nil
+	a.Handler, a.Closer = &impatient{Handler: syncing{slog.NewJSONHandler(file, nil), file}}, file
+	return a, file.follow()
 }
 
-// auditHandler takes care of the events that a restore has to replay. It syncs each, or else gives it to spare.
-type auditHandler struct {
-	slog.Handler
-	sync  func() error
-	spare *slog.Logger
-}
-
-func (a auditHandler) Handle(ctx context.Context, record slog.Record) error {
-	err := a.Handler.Handle(ctx, record)
-	if record.Level < slog.LevelWarn {
+func (a *auditLog) Handle(ctx context.Context, record slog.Record) error {
+	if err := a.write(ctx, record); err != nil {
+		a.lost.Add(1)
 		return err
 	}
-	if err == nil {
-		err = a.sync()
+	return a.ready(ctx)
+}
+
+func (a *auditLog) write(ctx context.Context, record slog.Record) error {
+	err := a.Handler.Handle(ctx, record)
+	if already := a.diverted.Swap(err != nil); err == nil {
+		return nil
+	} else if !already {
+		slog.New(a.spare).Error("the audit log does not take events, so they follow here", "error", err)
 	}
-	if err != nil {
-		// A full log must not hold up a revocation, so the event goes where a restore can still read it.
-		a.spare.Error("the audit log did not take the next event", "error", err)
-		return a.spare.Handler().Handle(ctx, record)
+	return a.spare.Handle(ctx, record)
+}
+
+// ready fails from the loss of an event until a log has taken word of it.
+func (a *auditLog) ready(ctx context.Context) error {
+	lost := a.lost.Load()
+	if lost == 0 {
+		return nil
 	}
+	notice := slog.NewRecord(time.Now(), slog.LevelError, "events were lost, since no log took them", 0)
+	notice.Add("count", lost)
+	if a.write(ctx, notice) != nil {
+		return errNoAuditLog
+	}
+	a.lost.CompareAndSwap(lost, 0)
 	return nil
+}
+
+// auditedStore makes the audit log part of the server's readiness.
+type auditedStore struct {
+	*sqlstore.Store
+	audit *auditLog
+}
+
+func (s auditedStore) Ping(ctx context.Context) error {
+	return cmp.Or(s.audit.ready(ctx), s.Store.Ping(ctx))
+}
+
+// syncing puts each event that ends a credential on the disk.
+type syncing struct {
+	slog.Handler
+	file *logFile
+}
+
+func (s syncing) Handle(ctx context.Context, record slog.Record) error {
+	if err := s.Handler.Handle(ctx, record); err != nil || record.Level < slog.LevelWarn {
+		return err
+	}
+	return s.file.sync()
 }
 
 // logFile appends to whichever file has its path, so that a log can be rotated by renaming it.

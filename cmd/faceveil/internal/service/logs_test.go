@@ -21,9 +21,10 @@ import (
 
 func TestAuditLogRotatesByRenaming(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new folder", "audit.log")
-	audit, file, err := openAuditLog(path, io.Discard, io.Discard)
+	file, err := openAuditLog(path, io.Discard, io.Discard)
 	require.NoError(t, err)
 	defer file.Close()
+	audit := slog.New(file)
 	audit.Warn("before")
 	require.NoError(t, os.Rename(path, path+".1"))
 	audit.Warn("after")
@@ -41,11 +42,11 @@ func TestARestoreReadsWhatTheAuditLogDidNotTake(t *testing.T) {
 			var stderr bytes.Buffer
 			reader, stdout := io.Pipe()
 			require.NoError(t, reader.Close())
-			audit, file, err := openAuditLog(path, stdout, &stderr)
+			audit, err := openAuditLog(path, stdout, &stderr)
 			require.NoError(t, err)
-			require.NoError(t, file.Close())
+			require.NoError(t, audit.Close())
 
-			node := servertest.Start(t, server.Config{Audit: audit})
+			node := servertest.Start(t, server.Config{Audit: slog.New(audit)})
 			node.Enroll(t, "user", synthetic.New(1, servertest.Policy.Dim).People(1, 1, 0.7)[0])
 			rows, err := node.Export(t.Context(), protocol.BatchRequest{})
 			require.NoError(t, err)

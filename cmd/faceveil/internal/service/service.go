@@ -38,7 +38,7 @@ type Options struct {
 	// Origins defaults to the server's own.
 	Origins []string
 	Issuer  string
-	// RateLimit is in requests a second for each client address. Zero turns it off.
+	// RateLimit is in requests a second for each client address. Zero turns it off, and the limit on connections.
 	RateLimit      float64
 	TrustedProxies []string
 	// AuditLog is a file to append to. Without one, audit records go to Stdout.
@@ -58,6 +58,7 @@ type Service struct {
 	server        *server.Server
 	adminHandler  http.Handler
 	public, admin net.Listener
+	connState     func(net.Conn, http.ConnState)
 	expireAfter   time.Duration
 	log           *slog.Logger
 	closers       []io.Closer
@@ -65,7 +66,7 @@ type Service struct {
 
 // Open checks the options, binds the addresses and opens the database. Close what it returns.
 func Open(ctx context.Context, options Options) (*Service, error) {
-	s := &Service{expireAfter: options.ExpireAfter, log: slog.New(slog.NewTextHandler(options.Stderr, nil))}
+	s := &Service{expireAfter: options.ExpireAfter, log: slog.New(&impatient{Handler: slog.NewTextHandler(options.Stderr, nil)})}
 	if err := s.open(ctx, options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -80,6 +81,11 @@ func (s *Service) open(ctx context.Context, options Options) (err error) {
 	}
 	if config.Throttle, err = newThrottle(options.RateLimit, options.TrustedProxies); err != nil {
 		return err
+	}
+	if options.RateLimit > 0 {
+		if s.connState, err = newConnectionLimit(options.TrustedProxies); err != nil {
+			return err
+		}
 	}
 	if s.public, s.URL, err = s.listen(options.Addr, options); err != nil {
 		return err
@@ -106,16 +112,16 @@ func (s *Service) open(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	audit, closer, err := openAuditLog(options.AuditLog, options.Stdout, options.Stderr)
+	audit, err := openAuditLog(options.AuditLog, options.Stdout, options.Stderr)
 	if err != nil {
 		return err
 	}
-	s.closers, config.Audit = append(s.closers, closer), audit
+	s.closers, config.Audit = append(s.closers, audit), slog.New(audit)
 	store, err := openOrCreate(ctx, options.DB, s.log)
 	if err != nil {
 		return err
 	}
-	s.closers, config.Store = append(s.closers, store), store
+	s.closers, config.Store = append(s.closers, store), auditedStore{store, audit}
 	if config.Secrets, err = settleSecrets(ctx, store, options.DB, config.Secrets, s.log); err != nil {
 		return err
 	}
@@ -154,9 +160,9 @@ func (s *Service) listen(addr string, options Options) (listener net.Listener, u
 // Run serves until ctx ends, then lets the requests in progress finish.
 func (s *Service) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.serve(ctx, s.public, s.Handler) })
+	group.Go(func() error { return s.serve(ctx, s.public, s.Handler, s.connState) })
 	if s.admin != nil {
-		group.Go(func() error { return s.serve(ctx, s.admin, s.adminHandler) })
+		group.Go(func() error { return s.serve(ctx, s.admin, s.adminHandler, nil) })
 	}
 	if s.expireAfter > 0 {
 		group.Go(func() error { s.expireRegularly(ctx); return nil })
@@ -164,7 +170,7 @@ func (s *Service) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *Service) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (s *Service) serve(ctx context.Context, listener net.Listener, handler http.Handler, connState func(net.Conn, http.ConnState)) error {
 	web := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 5 * time.Second,
@@ -172,6 +178,7 @@ func (s *Service) serve(ctx context.Context, listener net.Listener, handler http
 		WriteTimeout:      time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
+		ConnState:         connState,
 		ErrorLog:          connectionLog(s.log),
 	}
 	failed := make(chan error, 1)
