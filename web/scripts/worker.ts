@@ -10,11 +10,13 @@ import { type Json, Miniflare } from "miniflare";
 
 /** The part of wrangler.json that matters locally. */
 interface Config {
+  name: string;
   main: string;
   compatibility_date: string;
   vars: Record<string, Json>;
   d1_databases: { binding: string; migrations_dir: string }[];
   ratelimits: { name: string; namespace_id: string; simple: { limit: number; period: 10 | 60 } }[];
+  tail_consumers?: { service: string }[];
 }
 
 const { values } = parseArgs({
@@ -93,6 +95,11 @@ const env = Object.fromEntries([
   ]),
 ]);
 
+// Any other Tail Worker is not here.
+const tailConsumers = config.tail_consumers
+  ?.filter(({ service }) => service === config.name)
+  .map(() => ({ worker: "" }));
+
 const miniflare = new Miniflare({
   cf: false,
   telemetry: { enabled: false },
@@ -103,7 +110,11 @@ const miniflare = new Miniflare({
   // GET /cdn-cgi/local/scheduled fires the cron trigger.
   unsafeTriggerHandlers: true,
   handleStructuredLogs: ({ level, message }) => (level === "error" ? console.error : console.log)(message),
-  workers: [{ config: { name: "", compatibilityDate: config.compatibility_date, manifest: await bundle(), env } }],
+  workers: [
+    {
+      config: { name: "", compatibilityDate: config.compatibility_date, manifest: await bundle(), env, tailConsumers },
+    },
+  ],
 });
 for (const { binding, migrations_dir } of config.d1_databases) await migrate(binding, join(dir, migrations_dir));
 if (values.inspect) console.log(`faceveil: inspect at ${await miniflare.getInspectorURL()}core:user:`);

@@ -1,6 +1,8 @@
 import { rehearse } from "./instance.js";
 import { createWorker } from "./worker.js";
 
+export { LogRelay } from "./log.js";
+
 rehearse();
 
 export default createWorker({

@@ -1,6 +1,7 @@
 import { createGo } from "../worker.js";
 import module from "../worker.wasm";
 import type { Body } from "./body.js";
+import type { JobLog } from "./log.js";
 import { Unavailable } from "./unavailable.js";
 
 /** Go ends each job with one of these calls. */
@@ -21,10 +22,10 @@ interface Binding {
 const noTimers = { setTimeout: () => 0, clearTimeout: () => {} };
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-function newGo(env: object, binding: object) {
+function newGo(env: object, binding: object, log: (line: string) => void) {
   // This is all that Go sees of JavaScript. It has no fetch.
   const builtins = { Array, Date, JSON, Object, Promise, String, TextDecoder, TextEncoder, Uint8Array };
-  return createGo({ ...builtins, console, crypto, performance, sleep, context: { env, binding } }, noTimers);
+  return createGo({ ...builtins, console, crypto, performance, sleep, log, context: { env, binding } }, noTimers);
 }
 
 /**
@@ -32,7 +33,7 @@ function newGo(env: object, binding: object) {
  * to the Worker's start-up instead of to a request. The top level has no random numbers, so this one must never serve.
  */
 export function rehearse(): void {
-  const go = newGo({}, {});
+  const go = newGo({}, {}, () => {});
   const gojs = {
     ...go.importObject.gojs,
     "runtime.getRandomData": () => {},
@@ -50,10 +51,11 @@ export class Instance {
   crashed = false;
   readonly #binding = {} as Binding;
   readonly #memory: WebAssembly.Memory;
+  #log: JobLog | undefined;
   #abort: (error: unknown) => void = () => {};
 
   constructor(readonly env: object) {
-    const go = newGo(env, this.#binding);
+    const go = newGo(env, this.#binding, (line) => this.#log?.write(line));
     this.#guard(go as typeof go & { _resume(): void });
     const instance = new WebAssembly.Instance(module, go.importObject);
     this.#memory = instance.exports.mem as WebAssembly.Memory;
@@ -64,10 +66,10 @@ export class Instance {
     return this.#memory.buffer.byteLength;
   }
 
-  async serve(request: Request, body: Body): Promise<Response> {
+  async serve(request: Request, body: Body, log: JobLog): Promise<Response> {
     let headers = "";
     for (const [name, value] of request.headers) headers += `${name}\n${value}\n`;
-    const [status, lines, bytes] = await this.#run<Reply>((job) =>
+    const [status, lines, bytes] = await this.#run<Reply>(log, (job) =>
       this.#binding.serve({ ...job, ...body, method: request.method, url: request.url, headers }),
     );
     const fields = lines.split("\n");
@@ -76,12 +78,13 @@ export class Instance {
     return new Response(bytes.length > 0 ? bytes : null, { status, headers: pairs });
   }
 
-  async expire(): Promise<void> {
-    await this.#run<[]>((job) => this.#binding.expire(job));
+  async expire(log: JobLog): Promise<void> {
+    await this.#run<[]>(log, (job) => this.#binding.expire(job));
   }
 
-  #run<Result extends unknown[]>(start: (job: Job<Result>) => void): Promise<Result> {
+  #run<Result extends unknown[]>(log: JobLog, start: (job: Job<Result>) => void): Promise<Result> {
     this.jobs++;
+    this.#log = log;
     return new Promise((resolve, reject) => {
       this.#abort = reject;
       start({ done: (...result) => resolve(result), fail: (message) => reject(new Unavailable(message)) });

@@ -1,4 +1,6 @@
 import { readAhead } from "./body.js";
+import type { Instance } from "./instance.js";
+import { JobLog, type Relay } from "./log.js";
 import { Pool, type PoolLimits } from "./pool.js";
 import { toResponse } from "./unavailable.js";
 
@@ -10,15 +12,20 @@ export interface Limits extends PoolLimits {
 
 export interface Context {
   waitUntil(promise: Promise<unknown>): void;
+  exports: { LogRelay: Relay };
 }
 
 export function createWorker(limits: Limits) {
   const pool = new Pool(limits);
+  function run<T>(env: object, context: Context, ms: number, job: (instance: Instance, log: JobLog) => Promise<T>) {
+    const log = new JobLog(context.exports.LogRelay);
+    return pool.run(env, ms, (instance) => job(instance, log)).finally(() => log.flush());
+  }
   return {
     async fetch(request: Request, env: object, context: Context): Promise<Response> {
       try {
         const body = await readAhead(request);
-        const reply = pool.run(env, limits.requestMs, (instance) => instance.serve(request, body));
+        const reply = run(env, context, limits.requestMs, (instance, log) => instance.serve(request, body, log));
         // A client that leaves must neither strand an instance nor keep a counted attempt out of the audit log.
         context.waitUntil(reply.catch(() => {}));
         return await reply;
@@ -27,8 +34,8 @@ export function createWorker(limits: Limits) {
       }
     },
 
-    async scheduled(_event: unknown, env: object): Promise<void> {
-      await pool.run(env, limits.cronMs, (instance) => instance.expire());
+    async scheduled(_event: unknown, env: object, context: Context): Promise<void> {
+      await run(env, context, limits.cronMs, (instance, log) => instance.expire(log));
     },
   };
 }

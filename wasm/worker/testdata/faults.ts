@@ -2,6 +2,8 @@
 // the variable WRITES names a fault.
 import { type Context, createWorker } from "../loader/worker.js";
 
+export { LogRelay } from "../loader/log.js";
+
 interface Statement {
   bind(...args: unknown[]): { raw(options: object): Promise<unknown> };
 }
@@ -87,7 +89,10 @@ export default {
       case "/abandon": {
         // Replying now ends the request under the job's feet, as Cloudflare does past a limit: no cleanup runs.
         const init = { method: "POST", headers: request.headers, body: await request.text() };
-        void worker.fetch(new Request(new URL("/v1/admin/credentials", request.url), init), env, { waitUntil() {} });
+        void worker.fetch(new Request(new URL("/v1/admin/credentials", request.url), init), env, {
+          exports: context.exports,
+          waitUntil() {},
+        });
         await new Promise((resolve) => setTimeout(resolve, 100));
         break;
       }

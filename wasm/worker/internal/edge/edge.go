@@ -36,6 +36,7 @@ func (e *SetupError) Error() string { return e.Summary + ": " + e.Cause.Error() 
 // Worker is a server on D1.
 type Worker struct {
 	*server.Server
+	store       *rationedStore
 	expireAfter time.Duration
 }
 
@@ -53,10 +54,11 @@ func Open(ctx context.Context) (*Worker, error) {
 		return nil, &SetupError{"the binding " + databaseBinding + " is missing", err}
 	}
 	db := sql.OpenDB(connector)
-	if config.Store, err = sqlstore.OpenD1(ctx, db, sleep); err != nil {
+	store := &rationedStore{}
+	if store.Store, err = sqlstore.OpenD1(ctx, db, sleep); err != nil {
 		return nil, &SetupError{"D1 does not answer, or its migrations have not been applied", errors.Join(err, db.Close())}
 	}
-	config.Log, config.Audit = Log, Log
+	config.Store, config.Log, config.Audit = store, Log, Log
 	handler, err := server.New(ctx, config)
 	if err != nil {
 		summary := "D1 does not answer, or " + settings.Secret + " is not valid"
@@ -65,20 +67,10 @@ func Open(ctx context.Context) (*Worker, error) {
 		}
 		return nil, &SetupError{summary, errors.Join(err, db.Close())}
 	}
-	return &Worker{handler, expireAfter}, nil
+	return &Worker{handler, store, expireAfter}, nil
 }
 
 // sleep uses a timer of the request in hand. Go's own timers never fire in a Worker.
 func sleep(pause time.Duration) {
 	_, _ = jsbridge.Await(js.Global().Call("sleep", pause.Milliseconds())) // it is never rejected
-}
-
-// ExpireUnused destroys the credentials that have gone unused for too long, if the settings name a period.
-func (w *Worker) ExpireUnused(ctx context.Context) error {
-	if w.expireAfter == 0 {
-		return nil
-	}
-	expired, err := w.Expire(ctx, w.expireAfter)
-	Log.Info("expired unused credentials", "count", expired)
-	return err
 }

@@ -9,11 +9,12 @@ import (
 )
 
 // Log writes lines of JSON to the Worker's log, audit records among them.
-var Log = slog.New(slog.NewJSONHandler(console{js.Global().Get("console")}, nil))
+var Log = slog.New(slog.NewJSONHandler(jobLog{js.Global()}, nil))
 
-type console struct{ js.Value }
+// jobLog calls the loader, which knows the job in hand.
+type jobLog struct{ js.Value }
 
-func (c console) Write(line []byte) (int, error) {
-	c.Call("log", strings.TrimSuffix(string(line), "\n"))
+func (l jobLog) Write(line []byte) (int, error) {
+	l.Call("log", strings.TrimSuffix(string(line), "\n"))
 	return len(line), nil
 }
