@@ -129,9 +129,13 @@ func serveArgs(db string, args ...string) []string {
 	return append([]string{"serve", "--addr=127.0.0.1:0", "--policy=policy.json", "--origin", conformance.Origins[0], "--db", db}, args...)
 }
 
-func (s *site) launch(args ...string) *node {
-	n := &node{cmd: s.command(args...), ended: make(chan struct{})}
-	n.cmd.Stderr = n
+func (s *site) launch(args ...string) *node { return s.start(s.command(args...)) }
+
+func (s *site) start(cmd *exec.Cmd) *node {
+	n := &node{cmd: cmd, ended: make(chan struct{})}
+	if cmd.Stderr == nil {
+		cmd.Stderr = n
+	}
 	require.NoError(s, n.cmd.Start())
 	go func() {
 		_ = n.cmd.Wait() // stop reports the status
@@ -143,12 +147,12 @@ func (s *site) launch(args ...string) *node {
 
 var listening = regexp.MustCompile(`listening on (\S+)\n`)
 
-func (s *site) await(n *node) *node {
-	s.Helper()
+// starts waits until the node listens, or has ended.
+func (n *node) starts() bool {
 	for deadline := time.After(time.Minute); ; {
 		if match := listening.FindStringSubmatch(n.log()); match != nil {
 			n.URL = match[1]
-			return n
+			return true
 		}
 		select {
 		case <-time.After(2 * time.Millisecond):
@@ -156,8 +160,16 @@ func (s *site) await(n *node) *node {
 		case <-n.ended:
 		case <-deadline:
 		}
+		return false
+	}
+}
+
+func (s *site) await(n *node) *node {
+	s.Helper()
+	if !n.starts() {
 		s.Fatalf("the server did not start: %s", n.log())
 	}
+	return n
 }
 
 // serve starts a node with no rate limit.
