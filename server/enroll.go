@@ -11,7 +11,10 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-var errRevoked = &protocol.Error{Code: protocol.CodeRevoked, Message: "the credential was revoked or has expired", Reenroll: true}
+var (
+	errRevoked   = &protocol.Error{Code: protocol.CodeRevoked, Message: "the credential was revoked or has expired", Reenroll: true}
+	errGrantUsed = refuse(protocol.CodeGrantUsed, "the grant has been used: ask the application for a new one")
+)
 
 func (s *Server) profiles(context.Context) (protocol.ProfileList, error) {
 	return protocol.ProfileList{Profiles: s.policies.open}, nil
@@ -71,7 +74,7 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 	if g.expired(s.now()) {
 		return reply, s.repeat(ctx, row, errGrantExpired)
 	}
-	// Once the row is stored, hanging up must spare neither it from an erasure nor the credential that it replaces.
+	// Once the row is stored, hanging up must not spare the credential that it replaces.
 	ctx = context.WithoutCancel(ctx)
 	if err := s.spend(ctx, g, row); err != nil {
 		return reply, err
@@ -102,32 +105,22 @@ func (s *Server) sealEnrolled(row *protocol.Row, request protocol.EnrollRequest)
 
 // spend stores the row, which uses up the grant. It also succeeds if this key has spent this grant before.
 func (s *Server) spend(ctx context.Context, g grant, row protocol.Row) error {
-	cancelled, err := s.cancelled(ctx, g)
+	added, err := s.store.Enroll(ctx, row, g.LastErasure)
 	if err != nil {
 		return err
 	}
-	if cancelled {
+	if added {
+		s.audit(ctx, EventEnroll, &row, slog.String("profile", row.Profile), slog.String("consent", row.Consent))
+		return nil
+	}
+	erased, err := s.store.ErasedAt(ctx, g.User)
+	switch {
+	case err != nil:
+		return err
+	case erased > g.LastErasure:
 		return s.repeat(ctx, row, errGrantExpired)
 	}
-	if added, err := s.insert(ctx, row); !added {
-		return err
-	}
-	s.audit(ctx, EventEnroll, &row, slog.String("profile", row.Profile), slog.String("consent", row.Consent))
-	// An erasure may have listed the user's rows between the check and the insert.
-	if cancelled, err = s.cancelled(ctx, g); err != nil || !cancelled {
-		return err
-	}
-	_, err = s.endLines(ctx, EventErase, row.User, row)
-	return cmp.Or[error](err, errRevoked)
-}
-
-// insert stores the row, or checks that it was stored before.
-func (s *Server) insert(ctx context.Context, row protocol.Row) (added bool, err error) {
-	count, err := s.store.Insert(ctx, row)
-	if err != nil || count > 0 {
-		return err == nil, err
-	}
-	return false, s.repeat(ctx, row, refuse(protocol.CodeGrantUsed, "the grant has been used: ask the application for a new one"))
+	return s.repeat(ctx, row, errGrantUsed)
 }
 
 // repeat succeeds if the row was enrolled before. For a key that is unknown it returns the refusal.

@@ -21,46 +21,15 @@ import (
 	"github.com/faceveil/faceveil/server/sqlstore"
 )
 
-// lateStore lets something happen just before each insert of a credential.
-type lateStore struct {
-	server.Store
-	meanwhile func()
-}
-
-func (s *lateStore) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
-	if !rows[0].Destroyed() {
-		s.meanwhile()
-	}
-	return s.Store.Insert(ctx, rows...)
-}
-
-func TestAnEnrollmentDoesNotOutrunAnErasure(t *testing.T) {
-	var clock clock
-	store, user := &lateStore{Store: servertest.OpenStore(t, sqlstore.Memory)}, protocol.UserRequest{User: "user"}
-	node := servertest.Start(t, server.Config{Store: store, Now: clock.now})
-	store.meanwhile = func() {
-		clock.advance(time.Second)
-		_, err := node.Erase(t.Context(), user)
-		assert.NoError(t, err)
-	}
-	grant, err := node.Grant(t.Context(), protocol.GrantRequest{User: user.User})
-	require.NoError(t, err)
-	_, err = node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant.Grant, Embeddings: [][]float32{face}})
-	assert.Equal(t, protocol.CodeRevoked, client.CodeOf(err))
-	list, err := node.Credentials(t.Context(), user)
-	require.NoError(t, err)
-	assert.Empty(t, list.Credentials)
-}
-
 // hangUpStore ends a request's context as soon as its row is stored, and destroys nothing for one that has ended.
 type hangUpStore struct {
 	server.Store
 	hangUp func()
 }
 
-func (s hangUpStore) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
+func (s hangUpStore) Enroll(ctx context.Context, row protocol.Row, lastErasure int64) (bool, error) {
 	defer s.hangUp()
-	return s.Store.Insert(ctx, rows...)
+	return s.Store.Enroll(ctx, row, lastErasure)
 }
 
 func (s hangUpStore) Destroy(ctx context.Context, ids []string, activeBefore int64) ([]protocol.Row, error) {
@@ -71,41 +40,18 @@ func (s hangUpStore) Destroy(ctx context.Context, ids []string, activeBefore int
 }
 
 func TestADeviceThatHangsUpStopsNoDestruction(t *testing.T) {
-	for name, erased := range map[string]bool{"replacement": false, "erasure": true} {
-		t.Run(name, func(t *testing.T) {
-			var clock clock
-			user := protocol.UserRequest{User: "user"}
-			node := servertest.Start(t, server.Config{Store: servertest.OpenStore(t, sqlstore.Memory), Now: clock.now})
-			earlier := node.Enroll(t, user.User, [][]float32{face})
-			device, err := client.NewCredential(earlier.Account)
-			require.NoError(t, err)
-			grant, err := node.Grant(t.Context(), protocol.GrantRequest{User: user.User})
-			require.NoError(t, err)
+	node := servertest.Start(t, server.Config{Store: servertest.OpenStore(t, sqlstore.Memory)})
+	earlier := node.Enroll(t, "user", [][]float32{face})
+	device, err := client.NewCredential(earlier.Account)
+	require.NoError(t, err)
 
-			ctx, hangUp := context.WithCancel(t.Context())
-			defer hangUp()
-			config, want := node.Config, []string{device.ID()}
-			config.Store = hangUpStore{node.Store, hangUp}
-			if erased {
-				want = nil
-				config.Store = &lateStore{config.Store, func() {
-					clock.advance(time.Second)
-					_, err := node.Erase(t.Context(), user)
-					assert.NoError(t, err)
-				}}
-			}
-			enrollment := client.Enrollment{Grant: grant.Grant, Embeddings: [][]float32{face}, Replaces: earlier.ID()}
-			sendEnrollment(ctx, t, servertest.Start(t, config), device, enrollment)
-
-			list, err := node.Credentials(t.Context(), user)
-			require.NoError(t, err)
-			var live []string
-			for _, credential := range list.Credentials {
-				live = append(live, credential.ID)
-			}
-			assert.Equal(t, want, live)
-		})
-	}
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	config := node.Config
+	config.Store = hangUpStore{node.Store, hangUp}
+	enrollment := client.Enrollment{Grant: grantTo(t, node, "user"), Embeddings: [][]float32{face}, Replaces: earlier.ID()}
+	sendEnrollment(ctx, t, servertest.Start(t, config), device, enrollment)
+	assert.Equal(t, []string{device.ID()}, liveIDs(t, node))
 }
 
 func sendEnrollment(ctx context.Context, t *testing.T, node http.Handler, device *client.Credential, enrollment client.Enrollment) (status int) {
@@ -132,4 +78,20 @@ func TestAnExpiredGrantConfirmsButRevokesNothing(t *testing.T) {
 	enrollment.Replaces = second.ID()
 	assert.Equal(t, http.StatusOK, sendEnrollment(t.Context(), t, node, first, enrollment))
 	assert.Zero(t, signIn(t, node, second, face))
+}
+
+func grantTo(t *testing.T, node *servertest.Server, user string) string {
+	reply, err := node.Grant(t.Context(), protocol.GrantRequest{User: user})
+	assert.NoError(t, err)
+	return reply.Grant
+}
+
+func TestAGrantFromAFastClockDoesNotLast(t *testing.T) {
+	var clock clock
+	node := servertest.Start(t, server.Config{Store: servertest.OpenStore(t, sqlstore.Memory), Now: clock.now})
+	clock.advance(year)
+	grant := grantTo(t, node, "user")
+	clock.advance(time.Hour - year)
+	_, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant, Embeddings: [][]float32{face}})
+	assert.Equal(t, protocol.CodeGrantExpired, client.CodeOf(err))
 }

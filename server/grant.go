@@ -35,6 +35,8 @@ type grant struct {
 	Origin  string `json:"origin"`
 	Consent string `json:"consent,omitempty"`
 	Expires int64  `json:"expires"`
+	// LastErasure is the store's when the grant was issued. A higher mark cancels it, whatever the clocks said.
+	LastErasure int64 `json:"lastErasure,omitempty"`
 	// A renewal grant names the credential that it replaces, and the profiles that the new one may have.
 	Renews   string   `json:"renews,omitempty"`
 	Profiles []string `json:"profiles,omitempty"`
@@ -56,6 +58,9 @@ func (s *Server) Grant(ctx context.Context, request protocol.GrantRequest) (repl
 	g := grant{
 		ID: hex.EncodeToString(id), User: request.User, Origin: origin, Consent: request.Consent,
 		Expires: s.grantExpiry(),
+	}
+	if g.LastErasure, err = s.store.LastErasure(ctx); err != nil {
+		return reply, err
 	}
 	text, err := s.signGrant(enrollmentGrant, g)
 	if err != nil {
@@ -104,10 +109,7 @@ func (s *Server) openGrant(ctx context.Context, kind grantKind, text string) (g 
 	return g, s.checkOrigin(g.Origin, callerOf(ctx).origin)
 }
 
-func (g grant) expired(now time.Time) bool { return now.UnixMilli() > g.Expires }
-
-// cancelled reports whether the user was erased after the grant was issued.
-func (s *Server) cancelled(ctx context.Context, g grant) (bool, error) {
-	erased, err := s.store.ErasedAt(ctx, g.User)
-	return time.UnixMicro(erased).Add(grantLife).UnixMilli() > g.Expires, err
+// expired also holds for a grant from a clock that ran fast, which would live for the length of the jump.
+func (g grant) expired(now time.Time) bool {
+	return now.UnixMilli() > g.Expires || now.Add(2*grantLife).UnixMilli() < g.Expires
 }

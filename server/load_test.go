@@ -191,9 +191,9 @@ type mapStore struct {
 	rows sync.Map
 }
 
-func (m *mapStore) Insert(_ context.Context, rows ...protocol.Row) (int, error) {
-	m.rows.Store(rows[0].ID, rows[0])
-	return 1, nil
+func (m *mapStore) Enroll(_ context.Context, row protocol.Row, _ int64) (bool, error) {
+	m.rows.Store(row.ID, row)
+	return true, nil
 }
 
 func (m *mapStore) Get(_ context.Context, id string) (protocol.Row, error) {
@@ -211,4 +211,4 @@ func (*mapStore) SecretIDs(context.Context) (sealing, registered []string, err e
 
 func (*mapStore) RegisterSecret(context.Context, string) error { return nil }
 
-func (*mapStore) ErasedAt(context.Context, string) (int64, error) { return 0, nil }
+func (*mapStore) LastErasure(context.Context) (int64, error) { return 0, nil }

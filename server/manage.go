@@ -74,9 +74,13 @@ func (s *Server) Erase(ctx context.Context, request protocol.UserRequest) (reply
 	if err := checkUser(request.User); err != nil {
 		return reply, err
 	}
-	// The mark comes first: an enrolment that the listing misses will then see it.
+	last, err := s.store.LastErasure(ctx)
+	if err != nil {
+		return reply, err
+	}
+	// The mark comes first: an enrolment that the listing would miss is then refused.
 	now := s.now()
-	if err := s.store.MarkErased(ctx, request.User, now.UnixMicro(), now.Add(-2*grantLife).UnixMicro()); err != nil {
+	if err := s.store.MarkErased(ctx, request.User, max(now.UnixMicro(), last+1), now.Add(-2*grantLife).UnixMicro()); err != nil {
 		return reply, err
 	}
 	rows, err := s.store.OfUser(ctx, request.User)

@@ -54,12 +54,20 @@ func (s *Server) renew(ctx context.Context, g grant, request protocol.EnrollRequ
 	case g.expired(s.now()):
 		err = s.repeat(ctx, row, errGrantExpired)
 	default:
-		_, err = s.insert(ctx, row)
+		err = s.insert(ctx, row)
 	}
 	if err != nil {
 		return err
 	}
 	return s.supersede(ctx, old, &row)
+}
+
+// insert stores the row, or checks that it was stored before.
+func (s *Server) insert(ctx context.Context, row protocol.Row) error {
+	if added, err := s.store.Insert(ctx, row); err != nil || added > 0 {
+		return err
+	}
+	return s.repeat(ctx, row, errGrantUsed)
 }
 
 // supersede logs a revocation too, since that is what a restore replays.

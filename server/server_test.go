@@ -32,6 +32,11 @@ var (
 	stranger = synthetic.New(2, servertest.Policy.Dim).Stranger()
 )
 
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+)
+
 // clock stands still until it is moved.
 type clock struct{ elapsed atomic.Int64 }
 
@@ -68,7 +73,7 @@ func TestTenFailuresTakeFifteenAndAHalfMinutes(t *testing.T) {
 	}
 	clock.advance(time.Second)
 	assert.Equal(t, protocol.CodeDisabled, signIn(t, node, credential, stranger).Code)
-	clock.advance(365 * 24 * time.Hour)
+	clock.advance(year)
 	assert.Equal(t, protocol.CodeDisabled, signIn(t, node, credential, face).Code)
 }
 
@@ -154,7 +159,6 @@ func TestEachServedSchemeSignsIn(t *testing.T) {
 }
 
 func TestExpiry(t *testing.T) {
-	const day = 24 * time.Hour
 	var clock clock
 	node := servertest.Start(t, server.Config{Store: servertest.OpenStore(t, sqlstore.Memory), Now: clock.now})
 	used, guessed := node.Enroll(t, "used", [][]float32{face}), node.Enroll(t, "guessed", [][]float32{face})

@@ -27,10 +27,15 @@ type Store interface {
 	// Destroy wipes all but ID and Grant from those of the rows that are live and were last active before the
 	// given time, and returns what is left of them.
 	Destroy(ctx context.Context, ids []string, activeBefore int64) ([]protocol.Row, error)
-	// MarkErased notes when a user was erased, and may drop the marks that are older than keepFrom.
+	// Enroll is Insert for one row, and adds nothing if the user's ErasedAt is above lastErasure. A row that it adds
+	// is there to be listed once any MarkErased of the user that it did not see has returned.
+	Enroll(ctx context.Context, row protocol.Row, lastErasure int64) (added bool, err error)
+	// MarkErased notes when a user was erased. It may merge the marks older than keepFrom into one that all users share.
 	MarkErased(ctx context.Context, user string, at, keepFrom int64) error
 	// ErasedAt returns the user's latest mark, or 0. A few users may share one mark, so that no name is kept.
 	ErasedAt(ctx context.Context, user string) (int64, error)
+	// LastErasure returns the highest mark of anyone, or 0. It never falls.
+	LastErasure(ctx context.Context) (int64, error)
 
 	// Page returns up to limit rows that pass the filter and whose ids follow after, in the order of their ids.
 	Page(ctx context.Context, filter Filter, after string, limit int) ([]protocol.Row, error)

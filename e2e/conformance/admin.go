@@ -68,13 +68,17 @@ func erasure(s *suite) {
 	user := newUser()
 	devices, bystander := []person{s.enroll(user), s.enroll(user)}, s.enroll(user+"2")
 	unspent, bystanders := s.grant(user), s.grant(bystander.User)
-	time.Sleep(2 * time.Millisecond) // grants count time in milliseconds
+	s.twinOffset.Store(int64(3 * time.Second))
+	ahead, err := s.twin.Grant(s.Context(), protocol.GrantRequest{User: user, Origin: Origins[0]})
+	require.NoError(s, err)
 	for _, want := range []int{2, 0} {
 		reply, err := s.admin().Erase(s.Context(), protocol.UserRequest{User: user})
 		require.NoError(s, err)
 		assert.Equal(s, want, reply.Destroyed)
 	}
-	s.expect(protocol.CodeGrantExpired, protocol.PathEnroll, s.enrollRequest(s.newDevice(user, Origins[0]), unspent))
+	for _, grant := range []string{unspent, ahead.Grant} {
+		s.expect(protocol.CodeGrantExpired, protocol.PathEnroll, s.enrollRequest(s.newDevice(user, Origins[0]), grant))
+	}
 	s.expect(accepted, protocol.PathEnroll, s.enrollRequest(s.newDevice(bystander.User, Origins[0]), bystanders))
 	assert.Empty(s, s.list(user))
 	for _, p := range devices {

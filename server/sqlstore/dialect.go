@@ -16,6 +16,8 @@ type dialect struct {
 	tables string
 	// lock, where a transaction needs it, shuts out the other nodes that take it until the transaction ends.
 	lock []statement
+	// lockUser is the same for one user's hash.
+	lockUser func(hash int) []statement
 }
 
 // query gathers the arguments of one statement while its text is put together.

@@ -19,12 +19,15 @@ var postgresDialect = dialect{
 	parameter: "$",
 	record:    "record",
 	tables:    "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
-	// The number is arbitrary. Under read committed, a node that waited for the lock sees what the holder did.
-	lock: []statement{
-		{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", nil, ignore},
-		{"SELECT pg_advisory_xact_lock(7377286591447558508)", nil, ignore},
+	// The numbers are arbitrary.
+	lock: []statement{readCommitted, {"SELECT pg_advisory_xact_lock(7377286591447558508)", nil, ignore}},
+	lockUser: func(hash int) []statement {
+		return []statement{readCommitted, {"SELECT pg_advisory_xact_lock(1717658469, $1)", []any{hash}, ignore}}
 	},
 }
+
+// readCommitted lets a node that waited for a lock see what the holder did.
+var readCommitted = statement{"SET TRANSACTION ISOLATION LEVEL READ COMMITTED", nil, ignore}
 
 // OpenPostgres connects to a postgres:// URL and migrates the database. Several nodes may do so at once.
 // The URL may lead to a pooler in transaction mode.

@@ -14,6 +14,7 @@ import (
 const (
 	description = `id, grant_id, failures, lifetime_failures, last_challenge, wait_until, last_used_at, created_at,
 		secret_id, user_id, origin, label, consent, profile, public_key`
+	insertRows = "INSERT INTO faceveil_credentials (" + description + ", record, user_hash)"
 	// noRecord is selected in place of a record that is not needed.
 	noRecord = "NULL"
 	// columnCount is the length of what values returns.

@@ -98,7 +98,7 @@ func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
 		for i := range chunk {
 			tuples[i] = "(" + q.bind(values(&chunk[i])...) + ")"
 		}
-		statements = append(statements, q.statement("INSERT INTO faceveil_credentials ("+description+", record, user_hash) VALUES "+
+		statements = append(statements, q.statement(insertRows+" VALUES "+
 			strings.Join(tuples, ", ")+" ON CONFLICT DO NOTHING RETURNING id", note))
 	}
 	if err := s.engine.write(ctx, statements); err != nil {

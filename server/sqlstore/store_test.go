@@ -54,7 +54,7 @@ func TestBackendsStore(t *testing.T) {
 			t.Run("InsertCatchesUp", func(t *testing.T) { insertCatchesUp(t, store) })
 			t.Run("CountRefusesByItself", func(t *testing.T) { countRefusesByItself(t, store) })
 			t.Run("DestroySparesTheActive", func(t *testing.T) { destroySparesTheActive(t, store) })
-			t.Run("ErasureMarks", func(t *testing.T) { erasureMarks(t, store) })
+			t.Run("ErasureMarks", func(t *testing.T) { erasureMarks(t, store, driver, name) })
 			t.Run("SecretIDs", func(t *testing.T) { secretIDs(t, store) })
 
 			db, err := sql.Open(driver, name)
@@ -236,16 +236,25 @@ func destroySparesTheActive(t *testing.T, store server.Store) {
 	assert.Equal(t, destroyed[0], stored)
 }
 
-func erasureMarks(t *testing.T, store server.Store) {
+func erasureMarks(t *testing.T, store server.Store, driver, name string) {
 	require.NoError(t, store.MarkErased(t.Context(), "old", now-second, 0))
 	for _, at := range []int64{now + 1, now + 3, now + 2} {
 		require.NoError(t, store.MarkErased(t.Context(), "new", at, now))
 	}
-	for user, want := range map[string]int64{"old": 0, "new": now + 3} {
+	for user, want := range map[string]int64{"old": now - second, "anyone": now - second, "new": now + 3} {
 		at, err := store.ErasedAt(t.Context(), user)
 		require.NoError(t, err)
 		assert.Equal(t, want, at, user)
 	}
+	last, err := store.LastErasure(t.Context())
+	require.NoError(t, err)
+	assert.EqualValues(t, now+3, last)
+	db, err := sql.Open(driver, name)
+	require.NoError(t, err)
+	defer db.Close()
+	var hashes int
+	require.NoError(t, db.QueryRow("SELECT count(*) FROM faceveil_erasures WHERE user_hash >= 0").Scan(&hashes))
+	assert.Equal(t, 1, hashes, "the old user's hash is gone")
 }
 
 func secretIDs(t *testing.T, store server.Store) {
