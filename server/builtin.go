@@ -4,8 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"slices"
-
-	"github.com/faceveil/faceveil/core"
 )
 
 //go:embed policies
@@ -13,21 +11,6 @@ var builtinFiles embed.FS
 
 // builtinModels are in order of preference.
 var builtinModels = []string{"sface", "face-api"}
-
-// loosestCosines are where several strangers in a hundred pass. Both models give 128 values, so a threshold
-// that was measured on one is easily filed under the other's name.
-var loosestCosines = map[string]float64{"sface": 0.25, "face-api": 0.88}
-
-func checkBuiltinThreshold(profile core.Profile, minScore float64) error {
-	cosine, builtin := loosestCosines[profile.Model]
-	if !builtin {
-		return nil
-	}
-	if loosest, err := profile.ScoreForCosine(cosine); err == nil && minScore < loosest {
-		return fmt.Errorf("the threshold is below a cosine of %g, where %s lets many strangers in: was it meant for another model?", cosine, profile.Model)
-	}
-	return nil
-}
 
 // BuiltinPolicies returns the calibrated policies of the face models that faceveil ships with, the preferred one
 // first. A model that another replaces is for sign-in only.

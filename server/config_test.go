@@ -39,6 +39,10 @@ var badPolicies = map[string]string{
 
 	`{"model":"face-api","dim":128,"scheme":"sign:k=131072","minScore":0.6666}`: "meant for another model",
 	`{"model":"face-api","dim":128,"minCosine":0.6}`:                            "meant for another model",
+	`{"model":"face-api","dim":128,"minScore":0.6}`:                             "is it a distance",
+	`{"model":"Face_API.js","dim":128,"minCosine":0.6}`:                         "is it a distance",
+	`{"model":"dlib","dim":128,"minCosine":0.6}`:                                "is it a distance",
+	`{"model":"face-api","dim":128,"scheme":"sign:k=1024","minScore":0.6}`:      "is it a distance",
 	`{"model":"sface","dim":128,"minCosine":0.2}`:                               "meant for another model",
 }
 

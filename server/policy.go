@@ -71,7 +71,7 @@ func (p Policy) Resolve() (profile core.Profile, minScore float64, err error) {
 			return core.Profile{}, 0, err
 		}
 	}
-	if err := cmp.Or(profile.CheckThreshold(minScore), checkBuiltinThreshold(profile, minScore)); err != nil {
+	if err := cmp.Or(profile.CheckThreshold(minScore), checkKnownModel(profile, minScore)); err != nil {
 		return core.Profile{}, 0, err
 	}
 	return profile, minScore, nil
