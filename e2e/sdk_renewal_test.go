@@ -300,10 +300,7 @@ func TestSDKChoosesARenewal(t *testing.T) {
 	})
 	t.Run("a worn-out credential", func(t *testing.T) {
 		u := startUpgraded(t, browser)
-		for i := range 2 * protocol.ReenrollAtFailures {
-			_, counted, err := u.app.Store.Count(t.Context(), server.Attempt{Credential: u.oldID, Challenge: 1<<50 + int64(i), Time: 1 << 50, Failed: i%2 == 0})
-			require.True(t, counted, err)
-		}
+		u.app.WearOut(t, u.oldID)
 		assert.True(t, u.visit(`{ renew: false }`).Reenroll)
 		result := u.visit(`{ renew: undefined }`)
 		assert.Equal(t, []bool{true, false}, []bool{result.Renewed, result.Reenroll})

@@ -93,7 +93,6 @@ func TestBackendsMoveFromD1ToPostgresToSQLiteAndBack(t *testing.T) {
 		users[i] = newEdgeUser(t, first, i, servertest.Policy.Dim)
 	}
 	require.NoError(t, users[revoked].revoke(ctx))
-	require.Equal(t, protocol.CodeNoMatch, client.CodeOf(users[failedOnce].impostor().signIn(ctx)))
 
 	native := func(db string) string {
 		return servertest.Start(t, server.Config{Store: servertest.OpenStore(t, db), Secrets: []server.Secret{secret}}).URL
@@ -103,12 +102,18 @@ func TestBackendsMoveFromD1ToPostgresToSQLiteAndBack(t *testing.T) {
 	}
 	from := first.URL
 	for _, to := range []string{native(pgtest.Start(t).URL), native(filepath.Join(t.TempDir(), "faceveil.db")), workerd.Start(t, options).URL} {
+		guessed := users[failedOnce]
+		guessed.url = from
+		require.Equal(t, protocol.CodeNoMatch, client.CodeOf(guessed.impostor().signIn(ctx)))
 		var export bytes.Buffer
 		_, err := job(from).Export(ctx, &export)
 		require.NoError(t, err)
 		imported, err := job(to).Import(ctx, &export)
 		require.NoError(t, err)
 		require.Equal(t, people+1, imported.Added, "the revocation added an empty row")
+		list, err := client.NewAdmin(to, servertest.AdminToken).Credentials(ctx, protocol.UserRequest{User: users[failedOnce].name})
+		require.NoError(t, err)
+		assert.Equal(t, 1, list.Credentials[0].LifetimeFailures)
 
 		for i, user := range users {
 			user.url = to
@@ -118,9 +123,6 @@ func TestBackendsMoveFromD1ToPostgresToSQLiteAndBack(t *testing.T) {
 				require.NoError(t, user.signIn(ctx))
 			}
 		}
-		list, err := client.NewAdmin(to, servertest.AdminToken).Credentials(ctx, protocol.UserRequest{User: users[failedOnce].name})
-		require.NoError(t, err)
-		assert.Equal(t, 1, list.Credentials[0].LifetimeFailures)
 		from = to
 	}
 }

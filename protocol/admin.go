@@ -118,9 +118,10 @@ func (r *Row) Destroyed() bool { return len(r.Record) == 0 }
 type Attempts struct {
 	Failures         int `json:"failures,omitempty"`
 	LifetimeFailures int `json:"lifetimeFailures,omitempty"`
-	// LastChallenge is the issue time of the newest challenge that was used.
+	// LastChallenge is the place of the newest challenge that was used: as a rule, its issue time.
 	LastChallenge int64 `json:"lastChallenge,omitempty"`
-	WaitUntil     int64 `json:"waitUntil,omitempty"`
+	// WaitUntil is when a wait ends. In a run of failures too short for one, it is when the run began.
+	WaitUntil int64 `json:"waitUntil,omitempty"`
 }
 
 // Left returns how many more failures in a row disable the credential. At zero it is disabled.

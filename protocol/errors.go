@@ -64,6 +64,9 @@ type Error struct {
 	AttemptsLeft int `json:"attemptsLeft,omitempty"`
 	// Reenroll says that the credential is finished, or soon will be.
 	Reenroll bool `json:"reenroll,omitempty"`
+	// Challenge, with CodeChallengeUsed, is the one to try next. It works even where a clock that ran fast has made
+	// those of PathChallenge look old.
+	Challenge string `json:"challenge,omitempty"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }

@@ -258,6 +258,7 @@ components:
         retryAfter: { type: integer, description: Seconds before another try can succeed }
         attemptsLeft: { type: integer, description: Further failures in a row that disable the credential }
         reenroll: { type: boolean, description: The credential is finished or soon will be }
+        challenge: { type: string, description: "With challenge_used, the challenge to try next" }
     ProfileList:
       type: object
       additionalProperties: false

@@ -55,4 +55,6 @@ const (
 	MaxFailuresInARow   = 10
 	MaxLifetimeFailures = 100
 	ReenrollAtFailures  = 80 // from this many in its life, replies advise enrolling again and a match offers a renewal
+	// A run of failures too short for a wait leaves the lifetime count if a match comes this soon after its first.
+	ForgivenSeconds = 180
 )

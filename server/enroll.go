@@ -53,6 +53,9 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 	if err != nil {
 		return reply, err
 	}
+	if err := s.drawAllowance(ctx, g.ID); err != nil {
+		return reply, err
+	}
 	if err := checkSignature("signature", publicKey, request.SignedBytes(g.Origin), request.Signature); err != nil {
 		return reply, err
 	}

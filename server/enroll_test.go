@@ -57,10 +57,14 @@ func TestADeviceThatHangsUpStopsNoDestruction(t *testing.T) {
 func sendEnrollment(ctx context.Context, t *testing.T, node http.Handler, device *client.Credential, enrollment client.Enrollment) (status int) {
 	request, err := device.EnrollRequest(enrollment)
 	require.NoError(t, err)
+	return post(ctx, t, node, protocol.PathEnroll, request)
+}
+
+func post(ctx context.Context, t *testing.T, node http.Handler, path string, request any) (status int) {
 	body, err := json.Marshal(request)
 	require.NoError(t, err)
 	reply := httptest.NewRecorder()
-	node.ServeHTTP(reply, httptest.NewRequestWithContext(ctx, http.MethodPost, protocol.PathEnroll, bytes.NewReader(body)))
+	node.ServeHTTP(reply, httptest.NewRequestWithContext(ctx, http.MethodPost, path, bytes.NewReader(body)))
 	return reply.Code
 }
 

@@ -22,11 +22,11 @@ import (
 type audience int
 
 const (
+	// anyone's routes cost no more than a refusal would, so they are never throttled.
 	anyone  audience = 1 << iota
 	devices          // browsers among them must be on an allowed origin
 	admins
-	// probes are never throttled: a refusal would have the process restarted.
-	probes
+	probes // are never refused for their rate
 
 	public = anyone | devices | probes
 )
@@ -45,8 +45,8 @@ func (s *Server) newRoutes() map[string]route {
 		protocol.PathChallenge:     post(devices, protocol.MaxBody, s.challenge),
 		protocol.PathSignIn:        post(devices, protocol.MaxBody, s.signIn),
 		protocol.PathKeys:          get(anyone, s.keySet),
-		protocol.PathLive:          get(probes, healthy(func(context.Context) error { return nil })),
-		protocol.PathReady:         get(anyone, healthy(s.store.Ping)),
+		protocol.PathLive:          get(anyone, healthy(func(context.Context) error { return nil })),
+		protocol.PathReady:         get(probes, healthy(s.ready)),
 		protocol.PathGrant:         post(admins, protocol.MaxBody, s.Grant),
 		protocol.PathCredentials:   post(admins, protocol.MaxBody, s.Credentials),
 		protocol.PathRevoke:        post(admins, protocol.MaxBody, s.Revoke),
@@ -151,7 +151,11 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, route route) (
 		w.Header().Set("Allow", route.method)
 		return nil, refuse(protocol.CodeMethodNotAllowed, "this route takes "+route.method)
 	}
-	return route.serve(r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
+	body, err := route.serve(r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
+	if who.overLimit != nil && provesNothing(err) {
+		return nil, who.overLimit
+	}
+	return body, err
 }
 
 // caller is what the headers say of a request's sender.
@@ -159,6 +163,8 @@ type caller struct {
 	origin string
 	// admin is the position of the admin token, counted from 1.
 	admin int
+	// overLimit is the refusal of an address that has used up its rate.
+	overLimit error
 }
 
 type callerKey struct{}
@@ -182,12 +188,12 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, audience audience
 			w.Header().Set("Access-Control-Allow-Origin", who.origin)
 		}
 	}
-	if s.throttle != nil && audience != probes {
-		if wait := s.throttle(r); wait > 0 {
-			return who, &protocol.Error{Code: protocol.CodeRateLimited, Message: "too many requests from this address", RetryAfter: seconds(wait)}
-		}
+	if s.throttle != nil && audience != anyone {
+		who.overLimit = rateLimited(s.throttle(r), "address")
 	}
 	switch {
+	case who.overLimit != nil && (audience == admins || (audience == devices && s.throttleDevice == nil)):
+		return who, who.overLimit
 	case audience == admins:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return who, refuse(protocol.CodeUnauthorized, "the admin token is missing or wrong")
@@ -211,6 +217,8 @@ func (s *Server) adminPosition(r *http.Request) (position int) {
 	return position
 }
 
+var errUnavailable = &protocol.Error{Code: protocol.CodeUnavailable, Message: "the server cannot use its database", RetryAfter: 1}
+
 // reply writes the body or the refusal. Any other error is the store's: it is logged, and the request fails closed.
 func (s *Server) reply(w http.ResponseWriter, body any, err error) protocol.Code {
 	status, code := http.StatusOK, protocol.Code("")
@@ -218,7 +226,7 @@ func (s *Server) reply(w http.ResponseWriter, body any, err error) protocol.Code
 		refusal, ok := errors.AsType[*protocol.Error](err)
 		if !ok {
 			s.log.Error("request failed", "error", err)
-			refusal = &protocol.Error{Code: protocol.CodeUnavailable, Message: "the server cannot use its database", RetryAfter: 1}
+			refusal = errUnavailable
 		}
 		if refusal.RetryAfter > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(refusal.RetryAfter))

@@ -92,9 +92,8 @@ func TestWhichRenewalsAreOffered(t *testing.T) {
 		{served: "a b " + own + ">b", wornOut: true, want: "b a " + own},
 	} {
 		node, credential := upgrade(t, server.Config{}, own, c.served)
-		for i := 0; c.wornOut && i < 2*protocol.ReenrollAtFailures; i++ {
-			_, counted, err := node.Store.Count(t.Context(), server.Attempt{Credential: credential.ID(), Challenge: 1<<50 + int64(i), Time: 1 << 50, Failed: i%2 == 0})
-			require.True(t, counted, err)
+		if c.wornOut {
+			node.WearOut(t, credential.ID())
 		}
 		var got, want []string
 		for _, policy := range policiesOf(c.want) {

@@ -36,9 +36,13 @@ type Config struct {
 
 	// Log receives faults, and Audit one record for each change to a credential. Both default to slog.Default.
 	Log, Audit *slog.Logger
-	// Throttle, if set, is asked about each request without a valid admin token, protocol.PathLive excepted.
-	// A positive wait refuses it.
+	// Throttle, if set, is asked about each request without a valid admin token, protocol.PathLive and protocol.PathKeys
+	// excepted. A positive wait refuses it, unless it is for protocol.PathReady.
 	Throttle func(*http.Request) (wait time.Duration)
+	// ThrottleDevice, if set, keeps strangers from shutting out the devices that share their address. A device's request
+	// that Throttle would refuse goes on, and if it proves to come from a credential or a grant, this is asked about
+	// that id. The price is that each forged sign-in costs a read of the store, though only a few run at once.
+	ThrottleDevice func(id string) (wait time.Duration)
 	// Observe, if set, hears of each request. The route is a protocol path or "", and the code is "" on success.
 	Observe func(route string, code protocol.Code, took time.Duration)
 	// Now defaults to time.Now.
@@ -52,11 +56,15 @@ type Server struct {
 	origins     []string
 	adminTokens [][sha256.Size]byte
 	issuer      string
-	throttle    func(*http.Request) time.Duration
 	observe     func(string, protocol.Code, time.Duration)
 	routes      map[string]route
 
+	throttle       func(*http.Request) time.Duration
+	throttleDevice func(string) time.Duration
+	slowLane       chan struct{}
+
 	lastIssued atomic.Int64
+	readiness  readiness
 }
 
 // Check reports what New would find wrong with the policies, origins and admin tokens. It needs no store.
@@ -85,7 +93,10 @@ func New(ctx context.Context, config Config) (*Server, error) {
 }
 
 func configure(config Config) (s *Server, err error) {
-	s = &Server{issuer: cmp.Or(config.Issuer, protocol.DefaultIssuer), throttle: config.Throttle, observe: config.Observe}
+	s = &Server{
+		issuer: cmp.Or(config.Issuer, protocol.DefaultIssuer), observe: config.Observe,
+		throttle: config.Throttle, throttleDevice: config.ThrottleDevice, slowLane: make(chan struct{}, slowLaneWidth),
+	}
 	if s.policies, err = newPolicySet(config.Policies); err != nil {
 		return nil, err
 	}

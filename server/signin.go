@@ -13,7 +13,6 @@ import (
 
 var (
 	errUnknownCredential = refuse(protocol.CodeUnknownCredential, "there is no such credential")
-	errChallengeUsed     = refuse(protocol.CodeChallengeUsed, "the challenge was used, overtaken by a newer one or issued during a wait: fetch a new one")
 	errDisabled          = &protocol.Error{Code: protocol.CodeDisabled, Message: "too many attempts have failed: enrol again", Reenroll: true}
 	errProfileRetired    = &protocol.Error{Code: protocol.CodeProfileRetired, Message: "the server no longer accepts this credential's profile: enrol again", Reenroll: true}
 	errBadRecord         = &protocol.Error{Code: protocol.CodeBadRecord, Message: "the stored record does not open: enrol again", Reenroll: true}
@@ -25,39 +24,39 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	if err := cmp.Or(checkID("credential", request.Credential), checkText("nonce", request.Nonce, protocol.MaxNonce)); err != nil {
 		return reply, err
 	}
-	issued, err := s.openChallenge(request.Credential, request.Challenge)
+	challenge, err := s.openChallenge(request.Credential, request.Challenge)
 	if err != nil {
 		return reply, err
 	}
-	row, err := s.liveRow(ctx, request.Credential)
+	row, err := s.signer(ctx, request)
 	if err != nil {
-		return reply, err
-	}
-	if err := s.checkOrigin(row.Origin, callerOf(ctx).origin); err != nil {
-		return reply, err
-	}
-	if err := checkSignature("signature", row.PublicKey, request.SignedBytes(row.Origin), request.Signature); err != nil {
 		return reply, err
 	}
 	if err := s.finishRenewal(ctx, &row); err != nil {
 		return reply, err
 	}
 	// The write would refuse these too. Refusing here keeps a flood of them away from the writer.
-	if err := s.barred(row.Attempts, issued); err != nil {
+	if err := s.barred(&row, challenge.place); err != nil {
 		return reply, err
+	}
+	// Only what is about to use up its challenge draws on the allowance, or a replay could drain it.
+	if request.Template != "" {
+		if err := s.drawAllowance(ctx, row.ID); err != nil {
+			return reply, err
+		}
 	}
 	matched, err := s.compare(&row, request)
 	if err != nil {
 		return reply, err
 	}
 
-	attempt := Attempt{Credential: row.ID, Challenge: issued, Time: max(issued, s.now().UnixMicro()), Failed: !matched}
+	attempt := Attempt{Credential: row.ID, Challenge: challenge.place, Time: max(challenge.issued, s.now().UnixMicro()), Failed: !matched}
 	after, counted, err := s.store.Count(ctx, attempt)
 	switch {
 	case err != nil:
 		return reply, err
 	case !counted:
-		return reply, s.whyNotCounted(ctx, row.ID, issued)
+		return reply, s.whyNotCounted(ctx, row.ID)
 	case !matched:
 		return reply, s.failed(ctx, &row, after)
 	}
@@ -67,6 +66,26 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	}
 	reply.Token, err = s.issueToken(ctx, &row, request.Nonce)
 	return reply, err
+}
+
+// signer returns the credential that signed the request. It is all the work that a stranger can cause.
+func (s *Server) signer(ctx context.Context, request protocol.SignInRequest) (protocol.Row, error) {
+	if callerOf(ctx).overLimit != nil {
+		select {
+		case s.slowLane <- struct{}{}:
+			defer func() { <-s.slowLane }()
+		case <-ctx.Done():
+			return protocol.Row{}, callerOf(ctx).overLimit
+		}
+	}
+	row, err := s.liveRow(ctx, request.Credential)
+	if err != nil {
+		return row, err
+	}
+	if err := s.checkOrigin(row.Origin, callerOf(ctx).origin); err != nil {
+		return row, err
+	}
+	return row, checkSignature("signature", row.PublicKey, request.SignedBytes(row.Origin), request.Signature)
 }
 
 func (s *Server) liveRow(ctx context.Context, id string) (protocol.Row, error) {
@@ -82,31 +101,48 @@ func (s *Server) liveRow(ctx context.Context, id string) (protocol.Row, error) {
 
 // barred says why Store.Count would refuse a challenge. Whether it refuses depends on no node's clock, so a
 // request that was refused here stays refused.
-func (s *Server) barred(state protocol.Attempts, issued int64) error {
-	switch wait := s.waitLeft(state); {
-	case state.Left() == 0:
-		return errDisabled
-	case issued < state.WaitUntil && wait > 0:
-		return &protocol.Error{Code: protocol.CodeWait, Message: "several attempts have failed: wait before the next", RetryAfter: wait}
-	case issued < state.WaitUntil || issued <= state.LastChallenge:
-		return errChallengeUsed
+func (s *Server) barred(row *protocol.Row, place int64) error {
+	if row.Left() > 0 && place >= nextPlace(row.Attempts) {
+		return nil
 	}
-	return nil
+	return s.refusal(row)
 }
 
+func nextPlace(state protocol.Attempts) int64 { return max(state.LastChallenge+1, state.WaitUntil) }
+
+// refusal offers the next place only when no wait is left. Any counted attempt takes that place, so a device cannot
+// save such challenges up for a later wait.
+func (s *Server) refusal(row *protocol.Row) error {
+	switch wait := s.waitLeft(row.Attempts); {
+	case row.Left() == 0:
+		return errDisabled
+	case wait > 0:
+		return &protocol.Error{Code: protocol.CodeWait, Message: "several attempts have failed: wait before the next", RetryAfter: wait}
+	}
+	return &protocol.Error{
+		Code: protocol.CodeChallengeUsed, Challenge: s.newChallenge(row.ID, nextPlace(row.Attempts)),
+		Message: "the challenge was used, overtaken by a newer one or issued during a wait: try the one in this reply",
+	}
+}
+
+// waitLeft takes a wait for over if it ends later than the failures could make it: a clock that ran fast has set it.
 func (s *Server) waitLeft(state protocol.Attempts) int {
-	if state.WaitUntil == 0 {
+	if state.Failures < protocol.FailuresBeforeWait {
 		return 0
 	}
-	return seconds(time.UnixMicro(state.WaitUntil).Sub(s.now()))
+	left := time.UnixMicro(state.WaitUntil).Sub(s.now())
+	if earned := protocol.FirstWaitSeconds * time.Second << (state.Failures - protocol.FailuresBeforeWait); left > earned+maxClockSkew {
+		return 0
+	}
+	return seconds(left)
 }
 
-func (s *Server) whyNotCounted(ctx context.Context, id string, issued int64) error {
+func (s *Server) whyNotCounted(ctx context.Context, id string) error {
 	row, err := s.liveRow(ctx, id)
 	if err != nil {
 		return err
 	}
-	return cmp.Or[error](s.barred(row.Attempts, issued), errChallengeUsed)
+	return s.refusal(&row)
 }
 
 func (s *Server) compare(row *protocol.Row, request protocol.SignInRequest) (bool, error) {

@@ -22,7 +22,7 @@ type Store interface {
 	Insert(ctx context.Context, rows ...protocol.Row) (int, error)
 	// Count records an attempt if the row is live and under its caps, and the challenge is newer than the last
 	// one used and was issued after any wait ended. Otherwise it changes nothing and returns false, in a time
-	// that does not depend on Attempt.Failed.
+	// that does not depend on Attempt.Failed. A match takes back the failures that protocol.ForgivenSeconds covers.
 	Count(ctx context.Context, attempt Attempt) (after protocol.Attempts, counted bool, err error)
 	// Destroy wipes all but ID and Grant from those of the rows that are live and were last active before the
 	// given time, and returns what is left of them.
@@ -54,7 +54,7 @@ type Store interface {
 // Attempt is a signed sign-in whose template has been compared.
 type Attempt struct {
 	Credential string
-	// Challenge is the challenge's issue time.
+	// Challenge is the challenge's place among the credential's: as a rule, its issue time.
 	Challenge int64
 	// Time is when a wait would start, or the credential was last used.
 	Time   int64

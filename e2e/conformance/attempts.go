@@ -155,14 +155,71 @@ func lifetimeCap(s *suite) {
 	p := s.enrollWith(protocol.Attempts{LifetimeFailures: protocol.ReenrollAtFailures - 1})
 	assert.False(s, s.signIn(accepted, s.genuine(p)).Reenroll)
 	assert.True(s, s.signIn(protocol.CodeNoMatch, s.guess(p)).Reenroll)
+	p = s.enrollWith(protocol.Attempts{LifetimeFailures: protocol.ReenrollAtFailures})
 	assert.True(s, s.signIn(accepted, s.genuine(p)).Reenroll)
 
-	// A success clears the run of failures, and not the total.
-	p = s.enrollWith(protocol.Attempts{LifetimeFailures: protocol.MaxLifetimeFailures - 2})
+	// A success clears an old run of failures, and not the total.
+	p = s.enrollWith(protocol.Attempts{Failures: 1, LifetimeFailures: protocol.MaxLifetimeFailures - 2, WaitUntil: fromNow(-time.Hour)})
 	assert.Equal(s, 1, s.signIn(protocol.CodeNoMatch, s.guess(p)).AttemptsLeft)
 	s.signIn(accepted, s.genuine(p))
 	s.signIn(protocol.CodeDisabled, s.guess(p))
 	s.signIn(protocol.CodeDisabled, s.genuine(p))
+}
+
+func fromNow(offset time.Duration) int64 { return time.Now().Add(offset).UnixMicro() }
+
+func forgiveness(s *suite) {
+	p := s.enrollWith(protocol.Attempts{LifetimeFailures: 7})
+	for run := 1; run < protocol.FailuresBeforeWait; run++ {
+		for range run {
+			s.signIn(protocol.CodeNoMatch, s.guess(p))
+		}
+		assert.Equal(s, 7+run, s.info(p).LifetimeFailures)
+		s.signIn(accepted, s.genuine(p))
+		assert.Equal(s, 7, s.info(p).LifetimeFailures)
+	}
+
+	const window = protocol.ForgivenSeconds * time.Second
+	for name, c := range map[string]struct {
+		history protocol.Attempts
+		after   int
+	}{
+		"a recent run":            {protocol.Attempts{Failures: 2, LifetimeFailures: 7, WaitUntil: fromNow(time.Minute - window)}, 5},
+		"a run that began early":  {protocol.Attempts{Failures: 2, LifetimeFailures: 7, WaitUntil: fromNow(-window), LastChallenge: fromNow(-time.Second)}, 7},
+		"a run with no start":     {protocol.Attempts{Failures: 2, LifetimeFailures: 7, LastChallenge: fromNow(-time.Second)}, 7},
+		"a run that had its wait": {protocol.Attempts{Failures: 5, LifetimeFailures: 7, WaitUntil: fromNow(-time.Second)}, 7},
+		"counts that disagree":    {protocol.Attempts{Failures: 2, LifetimeFailures: 1, WaitUntil: fromNow(-time.Second)}, 1},
+	} {
+		p := s.enrollWith(c.history)
+		s.signIn(accepted, s.genuine(p))
+		assert.Equal(s, c.after, s.info(p).LifetimeFailures, name)
+	}
+}
+
+// clockSetBack imports what a clock that ran fast leaves in a row.
+func clockSetBack(s *suite) {
+	offered := func(p person) string { return s.signIn(protocol.CodeChallengeUsed, s.guess(p)).Challenge }
+	for _, jump := range []time.Duration{30 * time.Second, time.Hour, 365 * 24 * time.Hour} {
+		p := s.enrollWith(protocol.Attempts{LastChallenge: fromNow(jump)})
+		request := s.signed(p, offered(p), p.face)
+		s.signIn(accepted, request)
+		s.signIn(protocol.CodeChallengeUsed, request)
+
+		// The waits hold as ever, even against a challenge that was saved up.
+		var saved string
+		for range protocol.FailuresBeforeWait {
+			saved = offered(p)
+			s.signIn(protocol.CodeNoMatch, s.signed(p, offered(p), s.faces.Stranger()))
+		}
+		for _, challenge := range []string{saved, s.challenge(p)} {
+			refusal := s.signIn(protocol.CodeWait, s.signed(p, challenge, p.face))
+			assertWait(s, 30, refusal)
+			assert.Empty(s, refusal.Challenge)
+		}
+
+		p = s.enrollWith(protocol.Attempts{Failures: 5, LifetimeFailures: 5, LastChallenge: fromNow(jump), WaitUntil: fromNow(jump + 30*time.Second)})
+		assertWait(s, 60, s.signIn(protocol.CodeNoMatch, s.signed(p, offered(p), s.faces.Stranger())))
+	}
 }
 
 func retiredProfile(s *suite) {

@@ -59,6 +59,8 @@ func Run(t *testing.T, target Target) {
 		{"ParallelGuesses", parallelGuesses},
 		{"Lockout", lockout},
 		{"LifetimeCap", lifetimeCap},
+		{"Forgiveness", forgiveness},
+		{"ClockSetBack", clockSetBack},
 		{"RetiredProfile", retiredProfile},
 		{"Origins", origins},
 		{"Revocation", revocation},

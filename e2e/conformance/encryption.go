@@ -187,6 +187,6 @@ func p256(s *suite) {
 	zeros.Signature = protocol.Encode(make([]byte, 64))
 	s.signIn(protocol.CodeBadSignature, zeros)
 	s.signIn(protocol.CodeNoMatch, h.attempt(h.showing(s.faces.Stranger())))
-	s.signIn(accepted, h.attempt(right))
 	assert.Equal(s, 1, s.info(old).LifetimeFailures)
+	s.signIn(accepted, h.attempt(right))
 }

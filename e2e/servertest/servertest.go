@@ -95,3 +95,13 @@ func (s *Server) Enroll(tb testing.TB, user string, embeddings [][]float32) *cli
 	require.NoError(tb, err)
 	return credential
 }
+
+// WearOut gives a credential so many lifetime failures that a match offers a renewal.
+func (s *Server) WearOut(tb testing.TB, credentialID string) {
+	tb.Helper()
+	row, err := s.Store.Get(tb.Context(), credentialID)
+	require.NoError(tb, err)
+	row.LifetimeFailures = protocol.ReenrollAtFailures
+	_, err = s.Import(tb.Context(), protocol.ImportRequest{Rows: []protocol.Row{row}})
+	require.NoError(tb, err)
+}

@@ -108,17 +108,24 @@ func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
 	return len(added), s.catchUp(ctx, known)
 }
 
-// countQuery takes the credential, the challenge's issue time, the time now, and 1 for a failure or 0.
+// countQuery takes the credential, the challenge's place, the time now, and 1 for a failure or 0.
 // The right-hand sides see the row as it was before. The WHERE clause must never mention failed.
 func countQuery(d dialect) string {
 	id, challenge, now, failed := d.parameter+"1", d.parameter+"2", d.parameter+"3", d.parameter+"4"
-	inARow := "(failures - " + number(countBias) + " + 1) * " + failed
+	before := "(failures - " + number(countBias) + ")"
+	inARow := "(" + before + " + 1) * " + failed
+	// Until a run of failures has earned a wait, wait_until holds its start.
+	forgiven := failed + " = 0 AND " + before + " < " + number(protocol.FailuresBeforeWait) + " AND failures <= lifetime_failures AND " +
+		now + " BETWEEN wait_until AND wait_until + " + number(protocol.ForgivenSeconds*1e6)
 	return `UPDATE faceveil_credentials SET
 		last_challenge    = ` + challenge + `,
 		failures          = ` + inARow + ` + ` + number(countBias) + `,
-		lifetime_failures = lifetime_failures + ` + failed + `,
 		last_used_at      = CASE WHEN ` + failed + ` = 0 THEN ` + now + ` ELSE last_used_at END,
-		wait_until        = CASE WHEN ` + inARow + ` < ` + number(protocol.FailuresBeforeWait) + ` THEN ` + number(never) + `
+		lifetime_failures = lifetime_failures + CASE WHEN ` + forgiven + ` THEN -` + before + ` ELSE ` + failed + ` END,
+		wait_until        = CASE
+			WHEN ` + inARow + ` = 0 THEN ` + number(never) + `
+			WHEN ` + inARow + ` = 1 THEN CASE WHEN ` + challenge + ` < ` + now + ` THEN ` + challenge + ` ELSE ` + now + ` END
+			WHEN ` + inARow + ` < ` + number(protocol.FailuresBeforeWait) + ` THEN wait_until
 			ELSE ` + now + ` + (CAST(` + number(protocol.FirstWaitSeconds*1e6) + ` AS BIGINT) << (` + inARow + ` - ` + number(protocol.FailuresBeforeWait) + `)) END
 	WHERE id = ` + id + ` AND ` + live + ` AND last_challenge < ` + challenge + ` AND wait_until <= ` + challenge + `
 		AND failures < ` + number(protocol.MaxFailuresInARow+countBias) + ` AND lifetime_failures < ` + number(protocol.MaxLifetimeFailures+countBias) + `

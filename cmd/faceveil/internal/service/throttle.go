@@ -21,16 +21,17 @@ import (
 const (
 	// burstSeconds is how many seconds' worth of requests may come at once.
 	burstSeconds = 20
-	// maxAddresses bounds the memory. Past it, the address that was seen longest ago is forgotten.
-	maxAddresses = 100_000
+	// maxSenders bounds the memory. Past it, the address or device that was seen longest ago is forgotten.
+	maxSenders = 100_000
+	// deviceRate is the attempts a second that a device keeps when its address is over the limit.
+	deviceRate = 1
 )
 
 // throttle gives each client address a token bucket. The caps on guessing do not rest on it.
 type throttle struct {
-	limit     rate.Limit
 	proxies   []net.IPNet
 	forwarded realclientip.Strategy
-	buckets   *lru.Cache[netip.Addr, *rate.Limiter]
+	buckets   buckets[netip.Addr]
 }
 
 // newThrottle returns a server.Config.Throttle.
@@ -46,16 +47,13 @@ func newThrottle(perSecond float64, trustedProxies []string) (func(*http.Request
 	if err != nil || perSecond == 0 {
 		return nil, err
 	}
-	buckets, err := lru.New[netip.Addr, *rate.Limiter](maxAddresses)
-	return (&throttle{rate.Limit(perSecond), proxies, forwarded, buckets}).wait, err
+	return (&throttle{proxies, forwarded, newBuckets[netip.Addr](rate.Limit(perSecond))}).wait, nil
 }
 
-func (t *throttle) wait(r *http.Request) time.Duration {
-	if t.bucket(t.client(r)).Allow() {
-		return 0
-	}
-	return time.Duration(float64(time.Second) / float64(t.limit))
-}
+// newDeviceThrottle returns a server.Config.ThrottleDevice.
+func newDeviceThrottle() func(id string) time.Duration { return newBuckets[string](deviceRate).wait }
+
+func (t *throttle) wait(r *http.Request) time.Duration { return t.buckets.wait(t.client(r)) }
 
 // client believes X-Forwarded-For only as far as trusted proxies wrote it.
 func (t *throttle) client(r *http.Request) netip.Addr {
@@ -69,11 +67,25 @@ func (t *throttle) client(r *http.Request) netip.Addr {
 	return settings.AddressGroup(address)
 }
 
-func (t *throttle) bucket(address netip.Addr) *rate.Limiter {
-	if bucket, known := t.buckets.Get(address); known {
-		return bucket
+type buckets[Sender comparable] struct {
+	limit rate.Limit
+	known *lru.Cache[Sender, *rate.Limiter]
+}
+
+func newBuckets[Sender comparable](limit rate.Limit) buckets[Sender] {
+	known, _ := lru.New[Sender, *rate.Limiter](maxSenders) // fails only for a size below 1
+	return buckets[Sender]{limit, known}
+}
+
+func (b buckets[Sender]) wait(sender Sender) time.Duration {
+	bucket, known := b.known.Get(sender)
+	if !known {
+		fresh := rate.NewLimiter(b.limit, max(1, int(b.limit*burstSeconds)))
+		raced, _, _ := b.known.PeekOrAdd(sender, fresh)
+		bucket = cmp.Or(raced, fresh)
 	}
-	fresh := rate.NewLimiter(t.limit, max(1, int(t.limit*burstSeconds)))
-	raced, _, _ := t.buckets.PeekOrAdd(address, fresh)
-	return cmp.Or(raced, fresh)
+	if bucket.Allow() {
+		return 0
+	}
+	return time.Duration(float64(time.Second) / float64(b.limit))
 }

@@ -41,7 +41,7 @@ func TestOnlyIdleAddressesAreForgotten(t *testing.T) {
 	busy, idle, other := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("192.0.2.2"), netip.MustParseAddr("10.0.0.0")
 	require.False(t, refused(busy) || refused(idle))
 	for range 2 {
-		for range maxAddresses / 2 {
+		for range maxSenders / 2 {
 			other = other.Next()
 			refused(other)
 		}
