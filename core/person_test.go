@@ -1,3 +1,5 @@
+//go:build !js
+
 package core_test
 
 import (
