@@ -111,6 +111,6 @@ func (target transferTarget) restoreSparesWhoSignedIn(t *testing.T) {
 	require.NoError(t, err)
 	target.expire()
 	regular.url, absent.url = target.url, target.url
-	assert.NoError(t, regular.signIn(ctx))
+	require.NoError(t, regular.signIn(ctx))
 	assert.Equal(t, protocol.CodeRevoked, client.CodeOf(absent.signIn(ctx)))
 }

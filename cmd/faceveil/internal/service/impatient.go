@@ -24,10 +24,14 @@ func (h *impatient) Handle(ctx context.Context, record slog.Record) error {
 	if h.overdue.Load() > 0 {
 		return errStalled
 	}
-	done, record := make(chan error, 1), record.Clone()
-	go func() { done <- h.Handler.Handle(ctx, record) }()
+	var err error
+	done, record := make(chan struct{}), record.Clone()
+	go func() {
+		defer close(done)
+		err = h.Handler.Handle(ctx, record)
+	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return err
 	case <-time.After(logPatience):
 	}
