@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -46,6 +48,26 @@ func TestBackendsWorkerStartsQuietly(t *testing.T) {
 	require.True(t, worker.Cron(t))
 	worker.Stop()
 	assert.Equal(t, "faceveil: listening on "+worker.URL+"\n", worker.Log())
+}
+
+func TestBackendsWorkerUnderWrangler(t *testing.T) {
+	ctx, worker := t.Context(), workerd.Start(t, workerd.Options{Wrangler: true})
+	user := newEdgeUser(t, worker, 1, servertest.Policy.Dim)
+	require.NoError(t, user.signIn(ctx))
+	assert.Equal(t, protocol.CodeNoMatch, client.CodeOf(user.impostor().signIn(ctx)))
+	require.True(t, worker.Cron(t))
+
+	// So many events need the relay, and so the exports of a context that wrangler has wrapped.
+	const devices = 80
+	for range devices - 1 {
+		newEdgeUser(t, worker, 1, servertest.Policy.Dim)
+	}
+	erased, err := worker.Admin.Erase(ctx, protocol.UserRequest{User: user.name})
+	require.NoError(t, err)
+	assert.Equal(t, devices, erased.Destroyed)
+	require.Eventually(t, func() bool { return strings.Count(worker.Log(), `"event":"erase"`) == devices }, time.Minute, 10*time.Millisecond)
+	worker.Stop()
+	assert.NotRegexp(t, `(?i)error|exit code`, worker.Log())
 }
 
 // The page is on another origin than the Worker, which has its built-in policies.

@@ -1,6 +1,12 @@
 #!/usr/bin/env bash
-# Installs, from the system's packages, the programs that the tests drive and that are still missing.
+# Installs the programs that the tests drive and that are still missing: wrangler into bin, and the rest from the
+# system's packages.
 set -euo pipefail
+cd "$(dirname "$0")/.."
+
+wrangler=4.178.0
+grep -qs "\"version\": \"$wrangler\"" bin/wrangler/node_modules/wrangler/package.json ||
+  npm install --prefix bin/wrangler --save-exact --ignore-scripts --no-audit --no-fund --loglevel=error "wrangler@$wrangler"
 
 missing=()
 have() { command -v "$1" >/dev/null; }

@@ -28,7 +28,7 @@ import (
 
 const startTimeout = 2 * time.Minute
 
-var listening = regexp.MustCompile(`faceveil: listening on (\S+)\n`)
+var listening = regexp.MustCompile(`(?:faceveil: listening|Ready) on (\S+)\n`)
 
 // Options change what wasmbuild wrote.
 type Options struct {
@@ -42,6 +42,8 @@ type Options struct {
 	Entry string
 	// Inspect opens the inspector, which HeapBytes needs.
 	Inspect bool
+	// Wrangler runs it under `wrangler dev`, whose clock stands at zero at the top level, as Cloudflare's does.
+	Wrangler bool
 	// Edit may change the copy of the folder that runs, and its wrangler.json.
 	Edit func(dir string, config map[string]any)
 }
@@ -61,14 +63,18 @@ type Worker struct {
 func Start(tb testing.TB, options Options) *Worker {
 	tb.Helper()
 	w := &Worker{exited: make(chan struct{})}
-	w.node = exec.Command("node", "--import", "tsx", "scripts/worker.ts",
-		"--dir", prepare(tb, options), "--state", cmp.Or(options.State, tb.TempDir()))
-	if options.Inspect {
-		w.node.Args = append(w.node.Args, "--inspect")
-	}
-	w.node.Dir = filepath.Join(webtest.Root(tb), "web")
+	dir, state := prepare(tb, options), cmp.Or(options.State, tb.TempDir())
 	// The developer's own FACEVEIL_ variables must not reach the Worker.
-	w.node.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tb.TempDir()}
+	env := []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tb.TempDir()}
+	if options.Wrangler {
+		w.node = wranglerDev(tb, dir, state, env)
+	} else {
+		w.node = exec.Command("node", "--import", "tsx", "scripts/worker.ts", "--dir", dir, "--state", state)
+		w.node.Dir, w.node.Env = filepath.Join(webtest.Root(tb), "web"), env
+		if options.Inspect {
+			w.node.Args = append(w.node.Args, "--inspect")
+		}
+	}
 	w.node.Stdout, w.node.Stderr = &w.log, &w.log
 	require.NoError(tb, w.node.Start())
 	go func() {
