@@ -183,10 +183,11 @@ func (c *Client) IsEnrolled(ctx context.Context, credential *Credential) (bool, 
 }
 
 func (c *Client) attempt(ctx context.Context, credential *Credential, answer func(challenge string) (protocol.SignInRequest, error)) (reply protocol.SignInResponse, err error) {
-	for try := 1; ; try++ {
-		challenge, err := c.Challenge(ctx, credential.ID())
-		if err != nil {
-			return reply, err
+	for try, challenge := 1, ""; ; try++ {
+		if challenge == "" {
+			if challenge, err = c.Challenge(ctx, credential.ID()); err != nil {
+				return reply, err
+			}
 		}
 		request, err := answer(challenge)
 		if err != nil {
@@ -194,9 +195,11 @@ func (c *Client) attempt(ctx context.Context, credential *Credential, answer fun
 		}
 		reply, err = call[protocol.SignInResponse](ctx, c.Endpoint, "", protocol.PathSignIn, request)
 		// A stale challenge is not counted as an attempt, so another try costs the user nothing.
-		if code := CodeOf(err); try == tries || (code != protocol.CodeChallengeUsed && code != protocol.CodeChallengeExpired) {
+		refusal, refused := errors.AsType[*protocol.Error](err)
+		if try == tries || !refused || (refusal.Code != protocol.CodeChallengeUsed && refusal.Code != protocol.CodeChallengeExpired) {
 			return reply, err
 		}
+		challenge = refusal.Challenge
 	}
 }
 

@@ -16,6 +16,7 @@ $(go env CC) -E -x c - <<<'#include <stdlib.h>' &>/dev/null || missing+=(gcc lib
 have ffmpeg || missing+=(ffmpeg)
 have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 have pgbouncer || have /usr/sbin/pgbouncer || missing+=(pgbouncer)
+have nginx || have /usr/sbin/nginx || missing+=(nginx)
 have sqlite3 || missing+=(sqlite3)
 if [ "$(uname -sm)" = "Linux x86_64" ]; then
   have qemu-aarch64 || missing+=(qemu-user)

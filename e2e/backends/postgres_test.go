@@ -126,13 +126,16 @@ func TestBackendsPostgresGoesAway(t *testing.T) {
 	}
 
 	cluster.Resume()
+	var list protocol.CredentialList
+	require.Eventually(t, func() bool {
+		list, err = nodes[0].admin().Credentials(t.Context(), protocol.UserRequest{User: p.User})
+		return err == nil
+	}, time.Minute, 20*time.Millisecond)
+	assert.Equal(t, 1, list.Credentials[0].LifetimeFailures)
 	for _, n := range nodes {
 		require.Eventually(t, func() bool { return p.signIn(t.Context(), n.URL) == nil }, time.Minute, 20*time.Millisecond)
 		assert.Equal(t, http.StatusOK, statusOf(t, n.URL+protocol.PathReady))
 	}
-	list, err := nodes[0].admin().Credentials(t.Context(), protocol.UserRequest{User: p.User})
-	require.NoError(t, err)
-	assert.Equal(t, 1, list.Credentials[0].LifetimeFailures)
 }
 
 func TestBackendsReadOnlyPostgresIsNotReady(t *testing.T) {

@@ -14,17 +14,15 @@ export function attempt(
 ): Promise<SignInReply> {
   const { api, signal } = session;
   const credential = stored.id;
-  const send = async (): Promise<SignInReply> => {
-    const { challenge } = await withRetries(
-      () => api.post<{ challenge: string }>("v1/challenge", { credential }, "challenge", signal),
-      signal,
-    );
+  const fetchChallenge = () => api.post<{ challenge: string }>("v1/challenge", { credential }, "challenge", signal);
+  const send = async (offered?: string): Promise<SignInReply> => {
+    const challenge = offered ?? (await withRetries(fetchChallenge, signal)).challenge;
     const request = await signInRequest(session, stored, { plain, challenge, nonce });
     return api.post<SignInReply>("v1/sign-in", request, "token", signal);
   };
   // Only these refusals are sure not to have counted. Repeating a lost attempt could cost the user two.
   return send().catch((error: unknown) => {
-    if (hasCode(error, "challenge_used", "challenge_expired")) return send();
+    if (hasCode(error, "challenge_used", "challenge_expired")) return send(error.challenge);
     throw error;
   });
 }

@@ -57,6 +57,8 @@ export interface ErrorDetails extends ErrorOptions {
   reenroll?: boolean;
   /** With `timeout` and `liveness_failed` from a capture: what was in the way, such as `too_dark`. */
   hint?: string;
+  /** With `challenge_used`: the challenge to try next, as the SDK does once by itself. */
+  challenge?: string;
 }
 
 /** The one error that the package throws. Branch on `code`; `message` is for developers. */
@@ -67,6 +69,7 @@ export class FaceveilError extends Error {
   readonly attemptsLeft: number | undefined;
   readonly reenroll: boolean;
   readonly hint: string | undefined;
+  readonly challenge: string | undefined;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details);
@@ -75,6 +78,7 @@ export class FaceveilError extends Error {
     this.attemptsLeft = details.attemptsLeft;
     this.reenroll = details.reenroll ?? false;
     this.hint = details.hint;
+    this.challenge = details.challenge;
   }
 }
 

@@ -93,8 +93,8 @@ export class Api {
     const reply = parseObject(body);
     if (response.ok && expected in reply) return reply as Reply;
     if (!response.ok && typeof reply.code === "string" && typeof reply.message === "string") {
-      const { retryAfter, attemptsLeft, reenroll } = reply as ErrorDetails;
-      throw new FaceveilError(reply.code, reply.message, { retryAfter, attemptsLeft, reenroll });
+      const { retryAfter, attemptsLeft, reenroll, challenge } = reply as ErrorDetails;
+      throw new FaceveilError(reply.code, reply.message, { retryAfter, attemptsLeft, reenroll, challenge });
     }
     const code = response.status >= 500 ? "unavailable" : "bad_response";
     const answer = response.type === "opaqueredirect" ? "a redirect" : `status ${response.status}`;

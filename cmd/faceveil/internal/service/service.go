@@ -77,7 +77,7 @@ func (s *Service) open(ctx context.Context, options Options) (err error) {
 	metrics := newMetrics()
 	config := server.Config{
 		Policies: options.Policies, Origins: options.Origins, AdminTokens: options.AdminTokens, Issuer: options.Issuer,
-		Log: s.log, Observe: metrics.observe,
+		Log: s.log, Observe: metrics.observe, ThrottleDevice: newDeviceThrottle(),
 	}
 	if config.Throttle, err = newThrottle(options.RateLimit, options.TrustedProxies); err != nil {
 		return err

@@ -67,13 +67,13 @@ func TestRateLimitAndMetrics(t *testing.T) {
 	run(t, s)
 	status, _ := get(t, s.URL+metricsPath, "wrong")
 	assert.Equal(t, http.StatusUnauthorized, status)
-	for _, path := range []string{protocol.PathKeys, protocol.PathSecrets} {
-		status, body := get(t, s.URL+path, "wrong")
-		assert.Equal(t, http.StatusTooManyRequests, status)
-		assert.Contains(t, body, `"retryAfter":1000`)
+	status, body := get(t, s.URL+protocol.PathSecrets, "wrong")
+	assert.Equal(t, http.StatusTooManyRequests, status)
+	assert.Contains(t, body, `"retryAfter":1000`)
+	for _, path := range []string{protocol.PathLive, protocol.PathReady, protocol.PathKeys} {
+		status, _ = get(t, s.URL+path, "")
+		assert.Equal(t, http.StatusOK, status, path)
 	}
-	status, _ = get(t, s.URL+protocol.PathLive, "")
-	assert.Equal(t, http.StatusOK, status)
 	get(t, s.URL+"/made-up", "")
 	get(t, s.URL+protocol.PathSecrets, servertest.AdminToken)
 
