@@ -197,10 +197,8 @@ func useDrawnFace(t *testing.T, page *chromium.Page) {
 	web := filepath.Join(webtest.Root(t), "web")
 	page.Do(chromedp.Evaluate[chromedp.Void](webtest.Run(t, web, "node_modules/.bin/esbuild", "--bundle", "--global-name=stage", "src/testing/stage.ts")))
 	chromium.Call[chromedp.Void](page, `() => {
-		stage.scene.obeys = false;
 		stage.useDrawnCamera();
 		for (const element of document.querySelectorAll("face-login")) Object.assign(element, { embedder: stage.drawnEmbedder, timeout: 80 });
-		addEventListener("status", ({ detail }) => { stage.scene.avatars[0].yaw = { turn_left: 35, turn_right: -35 }[detail.state] ?? 0; });
 	}`)
 }
 

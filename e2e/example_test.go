@@ -77,7 +77,7 @@ func TestWidgetPackedPackage(t *testing.T) {
 	})
 }
 
-// With the real clips, this runs the real face model. Without them, it loads that model and then uses a drawn face.
+// With the real stills, this runs the real face model. Without them, it loads that model and then uses a drawn face.
 func testViteExample(t *testing.T, app string) {
 	sites := startTwoOrigins(t)
 	sites.mux.Handle("/bank/", http.StripPrefix("/bank", startNode(t, app, "server.ts", "ORIGIN="+sites.origin, "FACEVEIL_URL="+sites.serverURL, "PASSWORD=secret")))
@@ -86,14 +86,7 @@ func testViteExample(t *testing.T, app string) {
 	require.NoError(t, response.Body.Close())
 	require.Equal(t, documentedCSP(t, sites), response.Header.Get("Content-Security-Policy"))
 
-	var camera []chromedp.ExecAllocatorOption
-	withClips := realdata.AtHand(t)
-	if withClips {
-		clip := filepath.Join(t.TempDir(), "webcam.y4m")
-		clipWidget{tb: t, webcam: clip}.play("person01-a")
-		camera = append(camera, chromium.Webcam(clip))
-	}
-	page := chromium.Start(t, camera...).Open(t, sites.origin+"/bank/")
+	page := chromium.Start(t).Open(t, sites.origin+"/bank/")
 	says := func(selector, text string) {
 		t.Helper()
 		page.Wait("document.querySelector(" + strconv.Quote(selector) + ").innerText.includes(" + strconv.Quote(text) + ")")
@@ -112,12 +105,24 @@ func testViteExample(t *testing.T, app string) {
 	}
 	chromium.Call[chromedp.Void](page, `() => {
 		addEventListener("signed-in", ({ detail }) => { window.token = detail.token; });
-		for (const element of document.querySelectorAll("face-login")) element.timeout = 90;
 	}`)
 
+	useDrawnFace(t, page)
+	says("body", "Or use your password")
+	require.Equal(t, "not_enrolled", runElement(page, "#sign-in"))
+	assert.Equal(t, "user", chromium.Call[string](page, `() => {
+		document.querySelector("#sign-in").shadowRoot.querySelector("[part=other-way]").click();
+		return document.activeElement.name;
+	}`))
+
 	withPassword("alice")
-	if !withClips {
-		useDrawnFace(t, page)
+	if realdata.AtHand(t) {
+		servePhotos(t, sites.mux, "head-poses.tar", "head-tilts.tar")
+		chromium.Call[chromedp.Void](page, `() => {
+			for (const element of document.querySelectorAll("face-login")) element.embedder = undefined;
+			return stage.useStillsCamera("person01-a");
+		}`)
+	} else {
 		require.Empty(t, chromium.Call[string](page, `async () => {
 			const element = Object.assign(document.querySelector("#enroll"), { embedder: undefined });
 			let failure = "";

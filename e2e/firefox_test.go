@@ -52,17 +52,24 @@ try {
 	await report({ error: error + " " + error.cause });
 }`
 
-func TestWidgetSDKInFirefox(t *testing.T) {
+// The page asks for the camera and starts the face model, and posts what happened.
+const firefoxCameraScript = `
+import { defaultEmbedder, openWebcam, selfTest } from "/sdk/camera/index.js";
+const outcome = (promise) => promise.then(() => "ok", (error) => error.code ?? String(error));
+const video = document.body.appendChild(document.createElement("video"));
+const camera = await outcome(openWebcam(video, new AbortController().signal).then((frames) => frames()));
+const model = await outcome(selfTest(defaultEmbedder()));
+const loaded = performance.getEntriesByType("resource").map(({ name }) => name).join();
+await fetch("/result", { method: "POST", body: JSON.stringify({ camera, model, loaded }) });`
+
+// runInFirefox opens a page with the script, and reads what that posts to /result.
+func runInFirefox(t *testing.T, app *webtest.App, preferences, script string, result any) {
 	firefox, err := exec.LookPath(cmp.Or(os.Getenv("FACEVEIL_FIREFOX"), "firefox-esr"))
 	if err != nil {
 		firefox, err = exec.LookPath("firefox")
 	}
 	require.NoError(t, err, "install Firefox, or name it in FACEVEIL_FIREFOX")
 
-	app := webtest.Start(t, server.Config{})
-	people := synthetic.New(6, 512).People(2, 4, 0.8)
-	input, err := json.Marshal(map[string]any{"grant": app.NewGrant(t, "alice"), "alice": people[0], "stranger": people[1][0]})
-	require.NoError(t, err)
 	results := make(chan []byte, 1)
 	app.Mux.HandleFunc("/firefox", func(w http.ResponseWriter, r *http.Request) {
 		webtest.EmptyPage(webtest.CSP)(w, r)
@@ -70,7 +77,7 @@ func TestWidgetSDKInFirefox(t *testing.T) {
 	})
 	app.Mux.HandleFunc("/firefox.js", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
-		_, _ = fmt.Fprintf(w, firefoxScript, input)
+		_, _ = io.WriteString(w, script)
 	})
 	app.Mux.HandleFunc("/result", func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -78,22 +85,45 @@ func TestWidgetSDKInFirefox(t *testing.T) {
 	})
 
 	home := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(home, "user.js"), []byte(firefoxPreferences), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(home, "user.js"), []byte(firefoxPreferences+preferences), 0o600))
 	browser := exec.Command(firefox, "--headless", "--no-remote", "--profile", home, app.Origin+"/firefox")
 	browser.Env = append(os.Environ(), "HOME="+home)
 	webtest.Background(t, browser)
 
-	var result struct{ Token, AsStranger, Forgotten, Error string }
 	select {
 	case body := <-results:
-		require.NoError(t, json.Unmarshal(body, &result))
+		require.NoError(t, json.Unmarshal(body, result))
 	case <-time.After(3 * time.Minute):
 		require.FailNow(t, "Firefox reported nothing")
 	}
+}
+
+func TestWidgetSDKInFirefox(t *testing.T) {
+	app := webtest.Start(t, server.Config{})
+	people := synthetic.New(6, 512).People(2, 4, 0.8)
+	input, err := json.Marshal(map[string]any{"grant": app.NewGrant(t, "alice"), "alice": people[0], "stranger": people[1][0]})
+	require.NoError(t, err)
+	var result struct{ Token, AsStranger, Forgotten, Error string }
+	runInFirefox(t, app, "", fmt.Sprintf(firefoxScript, input), &result)
 	require.Empty(t, result.Error)
 	claims, err := client.NewVerifier(app.URL, app.Origin).Verify(t.Context(), result.Token, "firefox")
 	require.NoError(t, err)
 	assert.Equal(t, "alice", claims.Subject)
 	assert.Equal(t, "no_match", result.AsStranger)
 	assert.Equal(t, "not_enrolled", result.Forgotten)
+}
+
+func TestWidgetCameraInFirefox(t *testing.T) {
+	webtest.NeedWeights(t)
+	for resists, want := range map[bool]string{false: "ok", true: "canvas_blocked"} {
+		t.Run(want, func(t *testing.T) {
+			var result struct{ Camera, Model, Loaded string }
+			runInFirefox(t, webtest.Start(t, server.Config{}), fmt.Sprintf(`
+user_pref("media.navigator.streams.fake", true);
+user_pref("media.navigator.permission.disabled", true);
+user_pref("privacy.resistFingerprinting", %t);`, resists), firefoxCameraScript, &result)
+			assert.Equal(t, []string{want, "ok"}, []string{result.Camera, result.Model})
+			assert.NotRegexp(t, pageEngine, result.Loaded)
+		})
+	}
 }

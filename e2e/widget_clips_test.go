@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +20,7 @@ import (
 
 const clipPeople, printsPerHold = 10, 20
 
-// clipWidget is the element with the real model, before Chromium's fake webcam.
+// clipWidget is the element with the real model and `headTurn`, before Chromium's fake webcam.
 type clipWidget struct {
 	widgetPage
 	site   *widgetSite
@@ -83,14 +82,13 @@ func TestWidgetRealPeople(t *testing.T) {
 	manual.Says(t, "face-model.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
 }
 
-// Those who enrolled under the older model pass the same check with its landmarks, until they are renewed.
 func TestWidgetRealTurnWithTheOlderModel(t *testing.T) {
 	t.Parallel()
 	w := clipWidget{tb: t, webcam: filepath.Join(t.TempDir(), "webcam.y4m"), site: startWidgetPages(t)}
 	w.play("continuous-turn")
 	w.site.startAPI(server.Config{Policies: servertest.Builtin(t, "face-api")})
 	w.widgetPage = openWidgetPage(t, chromium.Start(t, chromium.Webcam(w.webcam)), w.site.URL)
-	w.exec("await stage.mount({ timeout: 90 })")
+	w.exec("await stage.mount({ timeout: 90, liveness: await stage.headTurn() })")
 	w.enroll("ada")
 	assert.Equal(t, "signed_in", w.signIn("ada"))
 	assert.Contains(t, w.site.credentialOf(t, "ada").Profile, "face-api/", "the policy asks for it by name")
@@ -118,7 +116,7 @@ func TestWidgetRealTurnAndPhotos(t *testing.T) {
 			if (state === "turn_left") end ??= now() + 6000;
 		})`)
 	w.play("person01-a", "-frames:v", "1")
-	assert.Equal(t, "liveness_failed", w.signIn("ada"), "a still")
+	assert.Equal(t, "camera_frozen", w.signIn("ada"), "a still")
 	for i := range clipPeople {
 		w.play(clipPerson(i) + "-photo")
 		assert.Equal(t, "liveness_failed", w.signIn("ada"), "the photo of %s", clipPerson(i))
@@ -130,12 +128,8 @@ func TestWidgetRealTurnAndPhotos(t *testing.T) {
 func TestWidgetRealSequences(t *testing.T) {
 	t.Parallel()
 	webtest.NeedWeights(t)
-	photos := t.TempDir()
-	for _, archive := range []string{"head-poses.tar", "lfw-photos.tar"} {
-		webtest.Run(t, photos, "tar", "xf", realdata.Path(t, archive))
-	}
 	site := startWidgetSite(t)
-	site.Mux.Handle("/photos/", http.StripPrefix("/photos/", http.FileServer(http.Dir(photos))))
+	photos := servePhotos(t, site.Mux, "head-poses.tar", "lfw-photos.tar")
 	page := openWidgetPage(t, chromium.Start(t), site.URL)
 	pose := func(person int, pan string) string {
 		return "/photos/poses/" + clipPerson(person%clipPeople) + "-b_pan" + pan + ".jpg"

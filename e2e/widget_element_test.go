@@ -32,10 +32,10 @@ func TestWidgetByKeyboard(t *testing.T) {
 
 	page.exec("stage.scene.obeys = false")
 	page.Do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
-	page.waitFor("turn_left")
-	assert.Equal(t, "Turn your head to the left", widgetValue[string](page, `stage.element.shadowRoot.querySelector("[role=status] p").textContent`))
+	page.Wait("stage.prompted()")
+	assert.Regexp(t, "^(Turn your head to the (left|right)|Tilt your head (up|down))$", widgetValue[string](page, `stage.element.shadowRoot.querySelector("[role=status] p").textContent`))
 	assert.Equal(t, "33", widgetValue[string](page, `stage.part("progress").ariaValueNow`))
-	assert.ElementsMatch(t, []string{"progressbar: Progress", "button: Cancel"}, page.Accessible("button", "progressbar", "image", "Video"))
+	assert.ElementsMatch(t, []string{"progressbar: Progress", "button: Cancel", "button: Go on without face sign-in"}, page.Accessible("button", "progressbar", "image", "Video"))
 	page.snapshot()
 	page.Do(chromedp.KeyEvent(kb.Escape))
 	page.waitFor("enroll")
@@ -54,7 +54,7 @@ func TestWidgetByKeyboard(t *testing.T) {
 	page.waitFor("signed_in")
 	page.snapshot()
 	page.requireCameraOff()
-	assert.Subset(t, widgetValue[[]string](page, "stage.states()"), []string{"starting", "loading", "hold_still", "turn_left", "turn_right", "sending"})
+	assert.Subset(t, widgetValue[[]string](page, "stage.states()"), []string{"starting", "loading", "hold_still", "move_done", "sending"})
 
 	event := page.lastEvent()
 	require.Equal(t, "signed-in", event.Type)
@@ -74,7 +74,7 @@ func TestWidgetGuidance(t *testing.T) {
 	site := startWidgetSite(t)
 	page := openDrawnWidget(t, chromium.Start(t), site.URL, chromium.ColorScheme("dark"))
 	page.enroll("ada")
-	page.exec(`Object.assign(stage.scene, { obeys: false, avatars: [] }); stage.run({ mode: "sign-in" })`)
+	page.exec(`Object.assign(stage.scene, { obeys: false, avatars: [] }); stage.run({ mode: "sign-in", liveness: await stage.headTurn() })`)
 	for _, step := range [][2]string{
 		{"no_face", `avatars: []`},
 		{"several_faces", `avatars: [{ yaw: 0, x: 220, scale: 0.7 }, { yaw: 0, x: 430, scale: 0.7 }]`},
@@ -133,7 +133,7 @@ func TestWidgetSeveralUsers(t *testing.T) {
 func TestWidgetTakesOnePressAsOne(t *testing.T) {
 	page := openDrawnWidget(t, chromium.Start(t), startWidgetSite(t).URL)
 	page.exec(`stage.scene.obeys = false; stage.run({ mode: "enroll", user: "ada" }); stage.part("button").focus()`)
-	page.waitFor("turn_left")
+	page.Wait("stage.prompted()")
 	page.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
 			Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13, AutoRepeat: new(true),
@@ -164,7 +164,7 @@ func TestWidgetStopsTheCamera(t *testing.T) {
 	} {
 		t.Log(cause)
 		page.exec("window.ended = stage.run(); stage.element.start()")
-		page.waitFor("turn_left")
+		page.Wait("stage.prompted()")
 		require.Equal(t, 1, widgetValue[int](page, "stage.cameras().running"))
 		page.exec(statements)
 		page.requireCameraOff()

@@ -72,6 +72,8 @@ func TestWidgetFailures(t *testing.T) {
 	for _, failure := range []struct{ state, setup string }{
 		{"camera_missing", refuseCamera + `refuse("NotFoundError")`},
 		{"camera_busy", refuseCamera + `refuse("NotReadableError")`},
+		{"camera_frozen", `Object.assign(stage.scene, { frozen: true, obeys: false })`},
+		{"canvas_blocked", `CanvasRenderingContext2D.prototype.getImageData = (x, y, ...size) => new ImageData(...size)`},
 		{"timeout", `stage.scene.avatars = []; stage.element.timeout = 0.5`},
 		{"model_faulty", `stage.element.embedder = { ...stage.drawnEmbedder, embed: async () => new Float32Array(128).fill(1) }`},
 		{"unsupported_browser", `delete AbortSignal.any; delete Element.prototype.checkVisibility`}, // as in Safari 17.3
@@ -85,8 +87,8 @@ func TestWidgetFailures(t *testing.T) {
 	}
 	t.Run("liveness_failed", func(t *testing.T) {
 		page := openDrawnWidget(t, browser, site.URL)
-		page.exec(`stage.scene.obeys = false; stage.element.addEventListener("status", ({ detail }) => {
-			if (detail.state === "turn_left") performance.now = () => 1e9;
+		page.exec(`stage.scene.obeys = false; stage.element.addEventListener("status", () => {
+			if (stage.prompted()) performance.now = () => 1e9;
 		})`)
 		page.requireError("liveness_failed", page.signIn("ada"))
 	})

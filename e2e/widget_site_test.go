@@ -166,7 +166,7 @@ func (p widgetPage) text(part string) string {
 
 type widgetEvent struct {
 	Type   string
-	Detail struct{ Code, Message, Token, Nonce string }
+	Detail struct{ Code, Message, Hint, Token, Nonce string }
 }
 
 func (p widgetPage) lastEvent() widgetEvent {

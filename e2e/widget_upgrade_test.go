@@ -80,7 +80,7 @@ func TestWidgetUpgradeFromTheFirstRelease(t *testing.T) {
 	t.Run("one capture signs in and renews", func(t *testing.T) {
 		before, page := u.site.credentialOf(t, "ada"), u.open(t, browser)
 		require.Equal(t, "face-api", u.modelOf(t, "ada"))
-		require.Equal(t, "signed_in", page.run(`user: "ada", liveness: %t ? undefined : false`, u.withClips), page.lastEvent())
+		require.Equal(t, "signed_in", page.run(`user: "ada", liveness: %t && await stage.headTurn()`, u.withClips), page.lastEvent())
 		event := page.lastEvent().Detail
 		claims, err := client.NewVerifier(u.site.API.URL, u.site.URL).Verify(t.Context(), event.Token, event.Nonce)
 		require.NoError(t, err)

@@ -1,9 +1,11 @@
+import "fake-indexeddb/auto";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { capture } from "./capture.js";
+import { MOVES } from "./challenge/moves.js";
 import { meanFace } from "./pixels.js";
 import { selfTest } from "./selftest.js";
 
-beforeEach(() => vi.useFakeTimers());
+beforeEach(() => vi.useFakeTimers({ toFake: ["performance"] }));
 afterEach(() => vi.useRealTimers());
 
 const placed = (size, x, y) => meanFace(size).map((point) => [point[0] + x, point[1] + y]);
@@ -14,17 +16,19 @@ const untilDone = () => (view) => ({ prompt: "turn", progress: Number(view.frame
 
 /** Plays the shots 200 ms apart, and then repeats the last. */
 async function play(shots, options = {}) {
-  const states = [];
-  let index = 0;
+  const [states, detected] = [[], []];
+  let hint;
+  let [index, current] = [0, undefined];
   const frames = async () => {
     vi.advanceTimersByTime(200);
     const shot = { faces: [FACE], person: 0, light: 128, ...shots[Math.min(index++, shots.length - 1)] };
-    return { ...shot, data: new Uint8ClampedArray(240 * 240 * 4).fill(shot.light), width: 240, height: 240 };
+    const data = new Uint8ClampedArray(240 * 240 * 4).fill(shot.light).fill(shot.frozen ? 0 : index, 0, 4);
+    return { ...(current = shot), data, width: 240, height: 240 };
   };
   const embedder = {
     sameFaceCosine: 0.9,
-    detect: async (frame) => frame.faces,
-    embed: async (frame) => vector(frame.person),
+    detect: async (frame) => (detected.push(frame.data.at(-2)), current.faces),
+    embed: async () => vector(current.person),
   };
   const onStatus = ({ state }) => states.push(state);
   const outcome = await capture({
@@ -37,9 +41,9 @@ async function play(shots, options = {}) {
     ...options,
   }).then(
     (embeddings) => embeddings.map((embedding) => embedding.indexOf(1)),
-    (error) => (error.name === "FaceveilError" ? error.code : error.name),
+    (error) => (({ hint } = error), error.name === "FaceveilError" ? error.code : error.name),
   );
-  return { outcome, states };
+  return { outcome, states, hint, detected };
 }
 
 test.each([
@@ -51,9 +55,29 @@ test.each([
   ["off_center", { faces: [placed(150, -40, 45)] }],
   ["look_straight", { faces: [FACE.with(2, [FACE[2][0] + 15, FACE[2][1]])] }],
 ])("%s yields nothing", async (hint, shot) => {
-  const { outcome, states } = await play([shot], { liveness: false });
-  expect(outcome).toBe("timeout");
+  const { outcome, states, hint: kept } = await play([shot], { liveness: false });
+  expect([outcome, kept]).toEqual(["timeout", hint]);
   expect(new Set(states)).toEqual(new Set([hint]));
+});
+
+test.each([
+  [35, 114],
+  [55, 110],
+  [128, 128],
+  [220, 220],
+])("a face of brightness %i reaches the detector at %i, and is sampled", async (light, normalised) => {
+  const { outcome, detected } = await play([{ light }], { liveness: false });
+  expect([outcome, ...new Set(detected)]).toEqual([[0, 0, 0], normalised]);
+});
+
+test("a picture that does not change is a frozen camera, unless it is black", async () => {
+  expect((await play([{ frozen: true }])).outcome).toBe("camera_frozen");
+  expect(await play([{ frozen: true, light: 0, faces: [] }])).toMatchObject({ outcome: "timeout", hint: "too_dark" });
+});
+
+test("the light failing during a check is named, and not the prompt", async () => {
+  const { outcome, hint, states } = await play([...times(42, {}), { light: 20, person: 1 }]);
+  expect([outcome, hint, states.at(-1)]).toEqual(["liveness_failed", "too_dark", "too_dark"]);
 });
 
 test("a moving face yields nothing", async () => {
@@ -67,9 +91,10 @@ test("samples that disagree are dropped", async () => {
   expect(outcome).toEqual([1, 1, 1]);
 });
 
-test.each([undefined, null])("the head turn is asked for when liveness is %s", async (liveness) => {
+test.each([undefined, null])("a move is asked for when liveness is %s", async (liveness) => {
   const { outcome, states } = await play([{}], { liveness });
-  expect([outcome, states.at(-1)]).toEqual(["liveness_failed", "turn_left"]);
+  expect(outcome).toBe("liveness_failed");
+  expect(MOVES).toContain(states.at(-1));
 });
 
 test("a turn by someone else never vouches for the first face", async () => {

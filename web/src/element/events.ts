@@ -9,7 +9,7 @@ export interface FaceLoginDetails {
   status: { state: State; message: string; progress: number | undefined };
   /** The person wants the application's other sign-in. The camera is off. */
   "other-way": Record<string, never>;
-  error: { code: ErrorCode; message: string; error: FaceveilError };
+  error: { code: ErrorCode; message: string; hint: string | undefined; error: FaceveilError };
 }
 
 export type FaceLoginEventMap = Omit<HTMLElementEventMap, keyof FaceLoginDetails> & {

@@ -168,7 +168,7 @@ export class FaceLogin extends Base {
     const error = cause instanceof FaceveilError ? cause : new FaceveilError("failed", String(cause), { cause });
     return {
       status: { ...statusOfError(error), shared },
-      announce: () => emit(this, "error", { code: error.code, message: error.message, error }),
+      announce: () => emit(this, "error", { code: error.code, message: error.message, hint: error.hint, error }),
     };
   }
 

@@ -1,20 +1,31 @@
-// A drawn head that can turn, for tests and screenshots that must show no real person.
+// A drawn head that can turn and tilt, for tests and screenshots that must show no real person.
 import type { Face, Frame, Point } from "../camera/embedder.js";
 import { centroid } from "../camera/geometry.js";
 
 export interface Avatar {
   /** In degrees, positive to the avatar's left. */
   yaw: number;
+  /** In degrees, positive upwards. */
+  pitch?: number;
   x: number;
   scale: number;
 }
 
 const CENTER_Y = 235;
+/** At several depths, which no sheet could imitate. */
+const FRECKLES = [
+  [10, 14, 96],
+  [12, 28, 104],
+  [28, 16, 56],
+  [38, 30, 48],
+  [30, 46, 56],
+] as const;
 
 /** Takes a point of the head, with z towards the camera, to the picture. */
-function projection({ yaw, x: centerX, scale }: Avatar) {
-  const [cos, sin] = [Math.cos((yaw * Math.PI) / 180), Math.sin((yaw * Math.PI) / 180)];
-  return (x: number, y: number, z: number): Point => [centerX + scale * (x * cos + z * sin), CENTER_Y + scale * y];
+function projection({ yaw, pitch = 0, x: centerX, scale }: Avatar) {
+  const turned = (along: number, z: number, degrees: number) =>
+    scale * (along * Math.cos((degrees * Math.PI) / 180) + z * Math.sin((degrees * Math.PI) / 180));
+  return (x: number, y: number, z: number): Point => [centerX + turned(x, z, yaw), CENTER_Y + turned(y, z, -pitch)];
 }
 
 export function avatarFace(avatar: Avatar): Face {
@@ -50,6 +61,7 @@ export function drawAvatar(context: CanvasRenderingContext2D, avatar: Avatar): v
     oval("#fff", at(side * 42, -10, 62), 17, 11);
     oval(hair, at(side * 42, -10, 64), 9, 10);
     curve(hair, 6, at(side * 24, -35, 68), at(side * 44, -46, 66), at(side * 62, -33, 54));
+    for (const [x, y, z] of FRECKLES) oval("#b06f4a", at(side * x, y, z), 3.5, 3.5);
   }
   curve(shade, 6, at(0, 0, 74), at(0, 30, 96), at(0, 38, 100));
   curve(shade, 6, at(-14, 44, 80), at(0, 54, 104), at(14, 44, 80));
@@ -59,10 +71,11 @@ export function drawAvatar(context: CanvasRenderingContext2D, avatar: Avatar): v
 
 /** Finds the one avatar in a picture by the colours of its eyes, nose and mouth. */
 export function findAvatar({ data, width }: Frame): Face {
-  const pixelsOf = (...color: number[]) => {
+  const near = (index: number, value: number) => Math.abs(data[index]! - value) < 12;
+  const pixelsOf = (red: number, green: number, blue: number) => {
     const points: Point[] = [];
     for (let i = 0; i < data.length / 4; i++) {
-      if (color.every((value, channel) => Math.abs(data[4 * i + channel]! - value) < 12))
+      if (near(4 * i, red) && near(4 * i + 1, green) && near(4 * i + 2, blue))
         points.push([i % width, Math.floor(i / width)]);
     }
     return points.sort((a, b) => a[0] - b[0]);

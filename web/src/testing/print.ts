@@ -15,6 +15,8 @@ export interface Hold {
   radius?: number;
   /** How far each half is folded back, about a line down the middle of the face. It replaces the bend. */
   crease?: number;
+  /** The bend or the fold runs across the face, and not down it. */
+  across?: boolean;
   /** In pixels: how far the sheet moves sideways while the shutter is open. */
   smear?: number;
   /** The brightness of a reflection that crosses the face as the sheet swings. */
@@ -28,7 +30,7 @@ const [WIDTH, HEIGHT, FACE_PIXELS] = [400, 300, 60];
 
 export function print({ frame: photo, face }: View, hold: Hold): Frame {
   const { yaw, pitch = 0, roll = 0, shift = 0, focalLength = 420, radius = 1e4, glare = 0, noise = 8 } = hold;
-  const { crease = 0, smear = 0 } = hold;
+  const { crease = 0, smear = 0, across = false } = hold;
   const toSheet = (vector: Vector) => rotate(rotate(rotate(vector, 0, 2, -yaw), 1, 2, pitch), 0, 1, roll);
   const [ox, oy, oz] = toSheet([-shift, 0, -focalLength / FACE_PIXELS]);
   const [right, down, ahead] = [toSheet([1, 0, 0]), toSheet([0, 1, 0]), toSheet([0, 0, focalLength])];
@@ -41,8 +43,9 @@ export function print({ frame: photo, face }: View, hold: Hold): Frame {
     const dx = right[0] * u + down[0] * v + ahead[0];
     const dy = right[1] * u + down[1] * v + ahead[1];
     const dz = right[2] * u + down[2] * v + ahead[2];
-    const [t, x] = crease ? hitFold(ox, oz, dx, dz, crease) : hitCylinder(ox, oz, dx, dz, radius);
-    const y = oy + t * dy;
+    const [from, towards] = across ? [oy, dy] : [ox, dx];
+    const [t, along] = crease ? hitFold(from, oz, towards, dz, crease) : hitCylinder(from, oz, towards, dz, radius);
+    const [x, y] = across ? [ox + t * dx, along] : [along, oy + t * dy];
     const column = Math.floor(center[0] + x * unit);
     const row = Math.floor(center[1] + y * unit);
     if (!(column >= 0 && row >= 0 && column < photo.width && row < photo.height)) continue;
@@ -98,6 +101,7 @@ export const HOLDS: Record<string, (yaw: number) => Hold> = {
   glossy: (yaw) => ({ yaw, pitch: -yaw / 3, shift: yaw / 60, focalLength: 280, glare: 110, noise: 25 }),
   blurred: (yaw) => ({ yaw, pitch: 15, focalLength: 250, smear: 9 }),
   creased: (yaw) => ({ yaw, crease: 25 }),
+  folded: (yaw) => ({ yaw, crease: 25, across: true }),
   bent: (yaw) => ({ yaw, radius: 2 }),
   rolled: (yaw) => ({ yaw, radius: 1.2 }),
 };
