@@ -25,21 +25,40 @@ const SITES: Site[] = lattice(22, 0.6, 32, 0.95).map(({ x, y }) => {
 /** The side of the face that turns towards the camera, up to just past the ridge of the nose. */
 const NEAR_SIDE_EDGE = 0.12;
 
-/** Shift, stretch and curve across the face, for a turn to the left. Poor landmarks can put the first guess far off. */
-const GUESSES = [
-  [0, 0, 0],
-  [0.3, 0, 0],
-  [0.3, 0, -0.5],
-  [0.3, -0.3, 0],
-  [-0.2, 0, 0],
-] as const;
+/** Across the face, for a turn to the left. Poor landmarks can put the first guess far off. */
+type Guess = { shift: number; stretch?: number; curve?: number; fold?: number };
+const SMOOTH: Guess[] = [
+  { shift: 0 },
+  { shift: 0.3 },
+  { shift: 0.3, curve: -0.5 },
+  { shift: 0.3, stretch: -0.3 },
+  { shift: -0.2 },
+];
+const CREASED: Guess[] = [
+  { shift: 0.22, fold: -0.4 },
+  { shift: 0.465, fold: -1.3 },
+  { shift: 0.715, fold: -1.3 },
+];
 
 /** How well moving and bending one sheet explains both views: near 1 for a print, and lower the further a head has turned. */
-export function sheetCorrelation(frontal: View, turned: View, part: "whole" | "near side" = "whole"): number {
+export function sheetCorrelation(
+  frontal: View,
+  turned: View,
+  part: "whole" | "near side" = "whole",
+  guesses = SMOOTH,
+): number {
   const side = Math.sign(yaw(turned.face) - yaw(frontal.face));
   const sites = part === "whole" ? SITES : SITES.filter(({ x }) => x * side < NEAR_SIDE_EDGE);
-  const guesses = GUESSES.map(([shift, stretch, curve]) => [shift * side, stretch, 0, curve * side]);
-  return register(frontal, turned, sites, guesses).correlation;
+  const weights = guesses.map(({ shift, stretch = 0, curve = 0, fold = 0 }) => [
+    shift * side,
+    stretch,
+    0,
+    curve * side,
+    0,
+    0,
+    fold * side,
+  ]);
+  return register(frontal, turned, sites, weights).correlation;
 }
 
 /**
@@ -60,9 +79,14 @@ export async function lookAgain(
 export function turnShowsDepth(frontal: View, turned: View, clarity = 1): boolean {
   // Seen at a steep angle even a print loses detail, so a narrow view must show more.
   const steepness = Math.max(0, STEEP_WIDTH - relativeWidth(turned.face) / relativeWidth(frontal.face));
-  return (
-    sheetCorrelation(frontal, turned) / clarity < MAX_SHEET_CORRELATION - steepness / 5 &&
-    // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
-    sheetCorrelation(frontal, turned, "near side") / clarity < MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2)
+  const [whole, near] = [
+    MAX_SHEET_CORRELATION - steepness / 5,
+    MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2),
+  ];
+  return [SMOOTH, CREASED].every(
+    (guesses) =>
+      sheetCorrelation(frontal, turned, "whole", guesses) / clarity < whole &&
+      // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
+      sheetCorrelation(frontal, turned, "near side", guesses) / clarity < near,
   );
 }

@@ -14,6 +14,8 @@ import { hasStarted, type Posed, Trail } from "./trail.js";
 const TURN = { extent: 0.5, fit: 0.3, flatFrom: 0.55, flat: 0.935 };
 const TILT = { extent: 0.2, fit: 0.55, flatFrom: 0.35, flat: 0.955 };
 const MAX_TILT_CORRELATION = 0.905;
+/** Further out, a creased print is squeezed so much that no sheet fits it either. */
+const MAX_TILT_EXTENT = 0.65;
 /** Below this, noise hides the difference between a head and a print. */
 const MIN_CLARITY = 0.85;
 const CLARITY_PAIRS = 3;
@@ -91,7 +93,9 @@ export class Challenge {
     if (!moved) return "unclear";
     const flatness = sheetCorrelation(this.#frontal, moved) / this.#clarity;
     if (far >= limits.flatFrom && flatness >= limits.flat) return "sheet";
-    const deep = isTurn(move) ? turnShowsDepth(this.#frontal, moved, this.#clarity) : flatness < MAX_TILT_CORRELATION;
+    const deep = isTurn(move)
+      ? turnShowsDepth(this.#frontal, moved, this.#clarity)
+      : far <= MAX_TILT_EXTENT && flatness < MAX_TILT_CORRELATION;
     return deep ? "head" : "unclear";
   }
 

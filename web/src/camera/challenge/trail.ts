@@ -19,6 +19,8 @@ const MIN_SHARE = 0.2;
 const MAX_SHARE = 0.85;
 /** Views that are more alike are one picture, moved. */
 const SAME_PICTURE = 0.975;
+/** A head that has tilted so far is already less like a sheet than this. */
+const WELL_TILTED = { extent: 0.33, flat: 0.93 };
 const MIN_FADE_ERROR = 0.2;
 const FADE_SIZE = 64;
 
@@ -56,8 +58,11 @@ export class Trail {
       .filter((view) => share(view) >= MIN_SHARE && share(view) <= MAX_SHARE)
       .sort((a, b) => Math.abs(share(a) - 0.6) - Math.abs(share(b) - 0.6));
     if (!this.#start || !middle || isFade(this.#start, middle, end)) return undefined;
-    const differs = (other: View) => sheetCorrelation(other, middle) / clarity < SAME_PICTURE;
-    return differs(frontal) && differs(end) ? middle : undefined;
+    const likeness = (other: View) => sheetCorrelation(other, middle) / clarity;
+    const tilted = Math.abs(middle.pose.up) >= WELL_TILTED.extent && !isTurn(this.#move);
+    return likeness(frontal) < (tilted ? WELL_TILTED.flat : SAME_PICTURE) && likeness(end) < SAME_PICTURE
+      ? middle
+      : undefined;
   }
 }
 
