@@ -21,7 +21,7 @@ GORELEASER_VERSION := v2.18.2
 GORELEASER := bin/goreleaser-$(GORELEASER_VERSION)/goreleaser
 PLATFORMS := $(foreach system,linux darwin windows,$(system)/amd64 $(system)/arm64)
 
-.PHONY: run worker build web dist test quick tools lint test-web test-go test-kernels fuzz bench clean
+.PHONY: run worker build web dist test quick tools lint test-web test-go test-kernels trials fuzz bench clean
 .NOTPARALLEL:
 
 run: build
@@ -54,7 +54,7 @@ dist: web $(GORELEASER)
 	$(if $(filter dist,$(OUT)),rm -rf dist && )mkdir -p "$(OUT)"
 	cp build/release/faceveil-* build/release/SHA256SUMS build/staged/*.tgz "$(OUT)"
 
-test: tools build lint quick test-kernels test-go
+test: tools build lint quick test-kernels test-go trials
 	@[ -n "$$FACEVEIL_DATA" ] || echo "Skipped: the tests on real people's data, since FACEVEIL_DATA is not set."
 	@ls cmd/faceveil/internal/demo/site/faceveil/sface-* >/dev/null 2>&1 || \
 		echo "Skipped: the tests of the default face model, since its weights did not download and FACEVEIL_MODELS is not set."
@@ -77,6 +77,10 @@ lint: web $(LINT)
 
 test-web: web/node_modules/.package-lock.json
 	cd web && npm test
+
+# The liveness check's rates on real people. Skipped without FACEVEIL_DATA and FACEVEIL_MODELS.
+trials: web/node_modules/.package-lock.json
+	cd web && npm run trials
 
 # One package at a time, since browsers and databases on a small machine starve each other.
 test-go: web

@@ -153,7 +153,8 @@ func TestWidgetRealSequences(t *testing.T) {
 	require.NoError(t, err)
 	slices.Reverse(people) // the check's limits were set on the first ones
 	angles := []int{30, 40, 50, 60, -30, -40, -50, -60}
-	for _, hold := range []string{"swung", "tilted", "glossy", "blurred", "bent", "rolled", "creased"} {
+	holds := []string{"swung", "tilted", "glossy", "blurred", "bent", "rolled", "creased"}
+	for _, hold := range holds {
 		var passed []string
 		// A photo with several faces, or none that is frontal, never gets as far as the turn.
 		for prompted := 0; prompted < printsPerHold; people = people[1:] {
@@ -167,13 +168,9 @@ func TestWidgetRealSequences(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
-		if hold == "creased" {
-			assert.LessOrEqual(t, len(passed), printsPerHold/20)
-			manual.Says(t, "widget.md", "each half by 25° | %d of %d pass |", len(passed), printsPerHold)
-		} else {
-			assert.Empty(t, passed, hold)
-		}
+		assert.Empty(t, passed, hold)
 	}
+	manual.Says(t, "widget.md", "0 of %d simulated prints", len(holds)*printsPerHold)
 }
 
 func BenchmarkWidgetTurnToToken(b *testing.B) {

@@ -77,11 +77,16 @@ export function useDrawnCamera(before?: () => Promise<void>): void {
 
 /** Shows the stills of one sitting, which the site serves under /photos/. */
 export async function useStillsCamera(sitting: string): Promise<void> {
-  const positions = MOVES.flatMap((move) => [0, 1, 2, 3].slice(0, isTurn(move) ? 4 : 3).map((step) => ({ move, step })));
+  const positions = MOVES.flatMap((move) =>
+    [0, 1, 2, 3].slice(0, isTurn(move) ? 4 : 3).map((step) => ({ move, step })),
+  );
   const stills = new Map<string, ImageBitmap>();
   for (const name of positions.map((position) => stillName(sitting, position))) {
     stills.set(name, await createImageBitmap(await (await fetch(`/photos/${name}`)).blob()));
   }
   openStream = async () =>
-    film((context, position) => context.drawImage(stills.get(stillName(sitting, position))!, 0, 0, 640, 480), Math.random);
+    film(
+      (context, position) => context.drawImage(stills.get(stillName(sitting, position))!, 0, 0, 640, 480),
+      Math.random,
+    );
 }
