@@ -2,11 +2,12 @@ import "fake-indexeddb/auto";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { capture } from "./capture.js";
 import { MOVES } from "./challenge/moves.js";
+import { Tries } from "./challenge/tries.js";
 import { meanFace } from "./pixels.js";
 import { selfTest } from "./selftest.js";
 
 beforeEach(() => vi.useFakeTimers({ toFake: ["performance"] }));
-afterEach(() => vi.useRealTimers());
+afterEach(() => (vi.useRealTimers(), new Tries().clear()));
 
 const placed = (size, x, y) => meanFace(size).map((point) => [point[0] + x, point[1] + y]);
 const FACE = placed(150, 45, 45);
@@ -95,6 +96,26 @@ test.each([undefined, null])("a move is asked for when liveness is %s", async (l
   const { outcome, states } = await play([{}], { liveness });
   expect(outcome).toBe("liveness_failed");
   expect(MOVES).toContain(states.at(-1));
+});
+
+test("a second face, or a lost one, costs the challenge one try and no more", async () => {
+  const begin = vi.spyOn(Tries.prototype, "begin").mockResolvedValue();
+  const crowd = { faces: [FACE, placed(100, 0, 0)] };
+  const flicker = times(6, [...times(8, {}), crowd]).flat();
+  expect(await play(flicker, { liveness: undefined })).toMatchObject({ outcome: "liveness_failed" });
+  expect(await play([...times(9, {}), crowd], { liveness: undefined })).toMatchObject({ hint: "several_faces" });
+  expect(begin).toHaveBeenCalledTimes(2);
+  begin.mockRestore();
+});
+
+test("the challenge does not go on in much less light than its samples had", async () => {
+  const shots = [...times(9, { light: 200 }), { light: 100 }];
+  expect(await play(shots, { liveness: undefined })).toMatchObject({ outcome: "liveness_failed", hint: "too_dark" });
+});
+
+test("a signal ends a capture whose model hangs", async () => {
+  const options = { embedder: { detect: () => new Promise(() => {}) }, signal: AbortSignal.timeout(10) };
+  expect((await play([{}], options)).outcome).toBe("TimeoutError");
 });
 
 test("a turn by someone else never vouches for the first face", async () => {

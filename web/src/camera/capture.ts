@@ -1,3 +1,4 @@
+import { unlessAborted } from "../client/abort.js";
 import { FaceveilError } from "../client/errors.js";
 import { Tries } from "./challenge/tries.js";
 import { type Check, challengeCheck, ownCheck } from "./checks.js";
@@ -41,7 +42,9 @@ const SAMPLING_SHARE = 1 / 3;
 
 /** Returns embeddings of one person who has passed the liveness check, for the SDK to average. */
 export async function capture(options: CaptureOptions): Promise<Float32Array[]> {
-  return embeddingsOf(await captureSamples(options));
+  const { signal } = options;
+  const samples = await unlessAborted(captureSamples(options), signal).finally(() => signal?.throwIfAborted());
+  return embeddingsOf(samples);
 }
 
 /** Whether the `liveness` option leaves the built-in challenge in place. */
@@ -62,7 +65,8 @@ class Capture {
   readonly #tries: Tries | undefined;
   readonly #eye: Eye;
   readonly #deadline: number;
-  #prompted = false;
+  /** The latest, once one has begun. */
+  #check: Check | undefined;
   #lastHint: Hint | undefined;
 
   constructor(options: CaptureOptions, tries: Tries) {
@@ -80,7 +84,7 @@ class Capture {
       if (liveness === false) return samples;
       const check = liveness
         ? ownCheck(liveness, last, embedder, samples)
-        : await challengeCheck(embedder, samples, this.#tries!);
+        : await challengeCheck(this.#tries!, last, embedder, samples);
       if (await this.#follow(check).finally(check.end)) return samples;
     }
   }
@@ -92,10 +96,11 @@ class Capture {
     let before: View | undefined;
     let due = 0;
     for (;;) {
-      const { raw, view, hint: obstacle, at } = await this.#look();
+      const { raw, view, hint: obstacle, at, repeated } = await this.#look();
       const hint = obstacle ?? posture(view!.face, before?.face);
       if (hint === "several_faces") samples = [];
-      if (!hint && view && before && at >= due) {
+      // The challenge learns the camera's noise from two frames, and a repeated one shows none.
+      if (!hint && view && before && at >= due && !(repeated && this.#tries)) {
         due = at + SAMPLE_INTERVAL_MS;
         // Copied, in case the embedder reuses its output buffer.
         const embedding = (await embedder.embed(view.frame, view.face)).slice();
@@ -111,20 +116,25 @@ class Capture {
 
   /** False if the face was lost or another one appeared, so that the capture must start over. */
   async #follow(check: Check): Promise<boolean> {
-    this.#prompted = true;
-    let [seenAt, missed] = [performance.now(), 0];
+    this.#check = check;
+    let [seenAt, clearAt, missed] = [performance.now(), performance.now(), 0];
     let [prompt, progress] = ["hold_still", 0];
     for (;;) {
       const sight = await this.#look();
-      if (sight.hint === "several_faces") return false;
       const step = await check.step(sight);
+      const hint = step.hint ?? sight.hint;
       if (step.failure) throw await this.#failure("the liveness check was failed", step.failure);
+      if (hint === "several_faces" && !step.counted) return false;
       if (step.seen) [seenAt, missed] = [performance.now(), 0];
-      else if (++missed >= LOST_FRAMES && performance.now() - seenAt > LOST_MS) return false;
+      else if (++missed >= LOST_FRAMES && performance.now() - seenAt > LOST_MS) {
+        if (step.counted) throw await this.#failure("the face was lost during the liveness check", hint);
+        return false;
+      }
       ({ prompt = prompt, progress = progress } = step);
       if (progress >= 1) return true;
 
-      const state = (sight.at - seenAt > OBSTACLE_MS && sight.hint) || prompt;
+      if (!hint) clearAt = sight.at;
+      const state = (sight.at - clearAt > OBSTACLE_MS && hint) || prompt;
       this.#options.onStatus?.({ state, progress: SAMPLING_SHARE + (1 - SAMPLING_SHARE) * progress });
     }
   }
@@ -133,13 +143,13 @@ class Capture {
     this.#options.signal?.throwIfAborted();
     if (performance.now() <= this.#deadline) return this.#eye.look();
     const hint = this.#eye.cause();
-    if (this.#prompted) throw await this.#failure("the liveness check was not passed in time", hint);
+    if (this.#check) throw await this.#failure("the liveness check was not passed in time", hint);
     throw new FaceveilError("timeout", "no usable view of a face in time", { hint: hint ?? this.#lastHint });
   }
 
   async #failure(message: string, hint: string | undefined): Promise<FaceveilError> {
     return new FaceveilError("liveness_failed", message, {
-      hint,
+      hint: hint === "several_faces" ? hint : (this.#check?.handicap ?? hint),
       retryAfter: (await this.#tries?.wait()) || undefined,
     });
   }

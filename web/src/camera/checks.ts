@@ -2,31 +2,59 @@
 import { isMove } from "./challenge/moves.js";
 import type { Tries } from "./challenge/tries.js";
 import type { Embedder } from "./embedder.js";
+import { highlight } from "./exposure.js";
 import type { Sight } from "./eye.js";
+import type { Hint } from "./guidance.js";
 import { challengesFor } from "./lazy.js";
 import type { Liveness, LivenessStep, Sample, View } from "./liveness.js";
 import { isSamePerson } from "./similarity.js";
 
+/** The challenge allows for the noise of the samples. In less light there is more, which would look like depth. */
+const MIN_SHARE_OF_LIGHT = 0.6;
+/** Below this most people still pass, and the light is the likeliest cause for those who do not. */
+const DIM_HIGHLIGHT = 55;
+
+export interface CheckStep extends Partial<LivenessStep> {
+  /** False if the frame does not show the person. */
+  seen: boolean;
+  /** What is in the way, beyond the sight's own hint. */
+  hint?: Hint;
+  /** Ends the check, and says why. */
+  failure?: string;
+  /** The check has cost a try, so it must not start over by itself. */
+  counted?: boolean;
+}
+
 export interface Check {
-  /** `seen` is false if the frame does not show the person. `failure` ends the check, and says why. */
-  step(sight: Sight): Promise<Partial<LivenessStep> & { seen: boolean; failure?: string }>;
+  /** The cause to name if the check fails. */
+  handicap?: Hint;
+  step(sight: Sight): Promise<CheckStep>;
   end?(): Promise<void>;
 }
 
-export async function challengeCheck(embedder: Embedder, samples: Sample[], tries: Tries): Promise<Check> {
+/** `frontal` is the last sample as the camera gave it. */
+export async function challengeCheck(
+  tries: Tries,
+  frontal: View,
+  embedder: Embedder,
+  samples: Sample[],
+): Promise<Check> {
   const challenges = await challengesFor(embedder);
   const id = await challenges.begin(samples, embedder.sameFaceCosine);
+  const light = highlight(frontal.frame, frontal.face);
   let counted = false;
   return {
-    async step({ view, hint, at }) {
-      const usable = hint === "too_dark" ? undefined : view;
+    handicap: light < DIM_HIGHLIGHT ? "too_dark" : undefined,
+    async step({ raw, view, hint, at }) {
+      const dark = hint === "too_dark" || (view && highlight(raw, view.face) < MIN_SHARE_OF_LIGHT * light);
+      const usable = dark ? undefined : view;
       const step = await challenges.step(id, usable, at);
       if (!counted && isMove(step.prompt)) {
         await tries.begin();
         counted = true;
       }
       if (step.progress >= 1) await tries.pass();
-      return { ...step, seen: usable !== undefined };
+      return { ...step, seen: usable !== undefined, hint: dark ? "too_dark" : undefined, counted };
     },
     end: () => challenges.end(id),
   };

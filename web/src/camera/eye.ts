@@ -20,6 +20,8 @@ export interface Sight {
   readonly hint: Hint | undefined;
   /** The `performance.now()` at which the frame came. */
   readonly at: number;
+  /** The frame has the very pixels of the one before. */
+  readonly repeated: boolean;
 }
 
 /** Finds the face in frame after frame, and remembers what was in the way. */
@@ -27,7 +29,8 @@ export class Eye {
   readonly #frames: FrameSource;
   readonly #embedder: Embedder;
   #face: Face | undefined;
-  #picture = { checksum: NaN, since: 0 };
+  #checksum = NaN;
+  #changedAt = 0;
   #recent: { at: number; hint: Hint | undefined }[] = [];
 
   constructor(frames: FrameSource, embedder: Embedder) {
@@ -43,8 +46,12 @@ export class Eye {
     const hint = obstacle(raw, faces);
     const face = (this.#face = faces.length === 1 ? faces[0] : undefined);
     this.#recent = [...this.#recent.filter((earlier) => at - earlier.at < RECENT_MS), { at, hint }];
-    this.#requireChange(raw, at, hint);
-    return { raw, view: face && { frame, face }, hint, at };
+    const repeated = !this.#hasChanged(raw);
+    // A covered lens gives plain black.
+    if (!repeated || hint === "too_dark") this.#changedAt = at;
+    if (at - this.#changedAt > FROZEN_MS)
+      throw new FaceveilError("camera_frozen", "the camera's picture does not change");
+    return { raw, view: face && { frame, face }, hint, at, repeated };
   }
 
   /** What has mostly been in the way of late, if anything has. */
@@ -54,13 +61,11 @@ export class Eye {
     return hints.length >= CAUSE_SHARE * this.#recent.length ? hints.sort((a, b) => count(b) - count(a))[0] : undefined;
   }
 
-  #requireChange({ data }: Frame, at: number, hint: Hint | undefined): void {
+  #hasChanged({ data }: Frame): boolean {
+    const before = this.#checksum;
     let checksum = 0;
     // The stride passes through each channel in turn.
     for (let i = 0; i < data.length; i += 5) checksum = (Math.imul(checksum, 31) + data[i]!) | 0;
-    // A covered lens gives plain black.
-    if (checksum !== this.#picture.checksum || hint === "too_dark") this.#picture = { checksum, since: at };
-    if (at - this.#picture.since > FROZEN_MS)
-      throw new FaceveilError("camera_frozen", "the camera's picture does not change");
+    return (this.#checksum = checksum) !== before;
   }
 }

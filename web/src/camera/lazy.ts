@@ -26,14 +26,15 @@ export async function challengesFor(embedder: Embedder): Promise<Challenges> {
 export function lazyEmbedder(
   description: Pick<Embedder, "model" | "sameFaceCosine">,
   key: string,
-  load: (downloads: Downloads) => Promise<Networks>,
+  load: (downloads: Downloads, forget: () => void) => Promise<Networks>,
 ): Embedder {
   const loading = (): Loading => {
     let found = models.get(key);
     if (!found) {
-      found = { networks: load(new Downloads((fraction) => models.get(key)?.onProgress?.(fraction))) };
+      const forget = () => void (models.get(key) === found && models.delete(key));
+      found = { networks: load(new Downloads((fraction) => models.get(key)?.onProgress?.(fraction)), forget) };
       models.set(key, found);
-      found.networks.catch(() => models.delete(key));
+      found.networks.catch(forget);
     }
     return found;
   };

@@ -16,7 +16,7 @@ export interface Status {
   /** The user was picked from a list, so someone else may want the element next. */
   shared?: boolean;
   /** The key of a string that replaces the state's line of help. */
-  warning?: "warning.few_tries" | "warning.reenroll";
+  warning?: "warning.few_tries" | "warning.reenroll" | `${string}.help`;
   /** Why a capture failed. Its texts replace the state's. */
   hint?: string;
 }
@@ -83,7 +83,7 @@ const FEW_TRIES = 3;
 export function statusOfError({ code, retryAfter, attemptsLeft = Infinity, hint }: FaceveilError): Status {
   const warning = attemptsLeft <= FEW_TRIES ? "warning.few_tries" : undefined;
   if (retryAfter && ["liveness_failed", "no_match", "rate_limited", "wait"].includes(code)) {
-    return { state: "wait", retryAt: Date.now() + 1000 * retryAfter, warning };
+    return { state: "wait", retryAt: Date.now() + 1000 * retryAfter, warning: hint ? `${hint}.help` : warning };
   }
   return { state: LOOKS.has(code) ? code : (ALIASES.get(code) ?? "failed"), warning, hint };
 }

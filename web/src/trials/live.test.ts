@@ -23,20 +23,9 @@ describe.runIf(AVAILABLE)("a live head", () => {
 
   test("is told that it is too dark, where it is", async () => {
     const outcomes = [];
-    for (const light of [0.3, 0.25, 0.2, 0.15, 0.05]) {
-      const o = await live({ ...DIM_CAMERA, light }, TRIES / 5);
-      outcomes.push(...o);
-      console.log(
-        light,
-        o
-          .filter((o) => o.result != "passed")
-          .map((o) => o.sitting.slice(6) + ":" + o.result)
-          .join(" "),
-      );
-    } // DEBUG
-    const count = (wanted) => outcomes.filter(({ result }) => result === wanted).length;
-    manualSays(
-      `| A live head at 30% to 5% brightness | ${count("passed")} of ${TRIES} pass, and ${count("too_dark")} are told \`too_dark\` |`,
-    );
+    for (const light of [0.25, 0.2, 0.1]) outcomes.push(...(await live({ ...DIM_CAMERA, light }, 0.4 * TRIES)));
+    const failed = outcomes.filter(({ result }) => result !== "passed");
+    manualSays(`| A live head at 25%, 20% and 10% brightness | ${passes(outcomes).length} of ${outcomes.length} pass,`);
+    expect(new Set(failed.map(({ result }) => result))).toEqual(new Set(["too_dark"]));
   });
 });

@@ -27,12 +27,14 @@ describe.runIf(AVAILABLE)("what follows the prompts with five photos", () => {
   };
 
   test.each(Object.entries(shows))("%s", async (name, show) => {
-    const outcomes = await overSittings(TRIES, (sitting, seed) => {
+    // These tries all run to the time limit, so the variants get fewer.
+    const tries = name.endsWith("switched") ? TRIES : TRIES / 5;
+    const outcomes = await overSittings(tries, (sitting, seed) => {
       const other = stillsOf(SITTINGS[(SITTINGS.indexOf(sitting) + 2) % SITTINGS.length]);
       return attempt(seed, new Head(seeded(~seed)), show(stillsOf(sitting), seed, other), { ...GOOD_CAMERA, fps: 15 });
     });
     expect(outcomes.filter(({ moves }) => moves).length).toBe(0);
-    manualSays(`| ${name} | 0 of ${TRIES} pass |`);
+    manualSays(`| ${name} | 0 of ${tries} pass |`);
     expect(outcomes.every(({ prompted }) => prompted)).toBe(true);
     expect(passes(outcomes)).toEqual([]);
   });

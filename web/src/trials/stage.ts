@@ -17,7 +17,7 @@ import { fingerprint, remembered } from "./memory.js";
 
 const { FACEVEIL_DATA = "", FACEVEIL_MODELS } = process.env;
 export const AVAILABLE = Boolean(FACEVEIL_DATA && FACEVEIL_MODELS);
-export const TRIES = Number(process.env.N ?? 200);
+export const TRIES = 200;
 export const SITTINGS = Array.from(
   { length: 20 },
   (_, i) => `person${String((i >> 1) + 1).padStart(2, "0")}-${"ab"[i % 2]}`,
@@ -152,14 +152,11 @@ export async function attempt(seed: number, actor: Actor, scene: Scene, camera: 
 }
 
 /** Spreads the tries evenly over the sittings. */
-export async function overSittings(
+export async function overSittings<Result>(
   tries: number,
-  run: (sitting: string, seed: number) => Promise<Outcome>,
-): Promise<Outcome[]> {
-  const outcomes = [];
-  for (let i = 0; i < tries; i++) {
-    const sitting = SITTINGS[Math.floor((i * SITTINGS.length) / tries)]!;
-    outcomes.push({ ...(await run(sitting, i)), sitting });
-  }
-  return outcomes;
+  run: (sitting: string, seed: number) => Promise<Result>,
+): Promise<Result[]> {
+  const results = [];
+  for (let i = 0; i < tries; i++) results.push(await run(SITTINGS[Math.floor((i * SITTINGS.length) / tries)]!, i));
+  return results;
 }

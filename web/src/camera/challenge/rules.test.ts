@@ -36,9 +36,9 @@ function chance(script, draws = []) {
 const scripts = (length) =>
   length ? scripts(length - 1).flatMap((start) => [...MOVES, WAIT].map((action) => [...start, action])) : [[]];
 
-test("no fixed sequence of moves and waits passes more than one try in 24", () => {
+test("no fixed sequence of moves and waits passes more than 4.7% of tries", () => {
   const best = scripts(7).reduce((most, script) => Math.max(most, chance(script)), 0);
-  expect(best).toBeCloseTo(1 / 24, 10);
+  expect(best).toBeCloseTo(5 / 108, 10);
 }, 120_000);
 
 test("a move is never asked for twice in a row, and each prompt comes after a pause", () => {
@@ -61,6 +61,12 @@ test("one turn to the wrong side is forgiven, at the cost of a move", () => {
   expect(rules.asked).toBe("turn_left");
   expect(["look_up", "turn_right", "turn_right"].map((move) => rules.forgive(move, 500))).toEqual([false, true, false]);
   expect(rules.needed).toBe(4);
+});
+
+test("a move that comes too late for its prompt is forgiven", () => {
+  const rules = new Rules((count) => count - 1);
+  for (const at of [0, 500, 5600]) rules.advance(at);
+  expect([rules.asked, rules.forgive("look_down", 5700)]).toEqual(["look_up", true]);
 });
 
 test("a move that is not made is exchanged, once", () => {

@@ -23,6 +23,8 @@ export class Rules {
   readonly #draw: Draw;
   #due: number | undefined;
   #exchanged = false;
+  /** The prompt that the present one has replaced. */
+  #withdrawn: Move | undefined;
   #repeats = 0;
 
   constructor(draw: Draw) {
@@ -35,6 +37,7 @@ export class Rules {
     if (at < this.#due || (this.asked && this.#exchanged)) return;
     const open = MOVES.filter((move) => move !== this.last && move !== this.asked);
     this.#exchanged ||= this.asked !== undefined;
+    this.#withdrawn = this.asked;
     this.asked = open[this.#draw(open.length)];
     this.#due = at + EXCHANGE_AFTER_MS;
   }
@@ -50,9 +53,13 @@ export class Rules {
     [this.last, this.asked, this.#due] = [this.asked, undefined, undefined];
   }
 
-  /** One turn to the wrong side is let go. It costs a further move, since turning both ways would else answer both prompts. */
+  /**
+   * One turn to the wrong side, or one move whose prompt was just exchanged, is let go. It costs a further move, or
+   * making both would answer both prompts.
+   */
   forgive(move: Move, at: number): boolean {
-    if (this.needed > MOVE_COUNT || !this.asked || !isTurn(this.asked) || !isTurn(move)) return false;
+    if (this.needed > MOVE_COUNT || !this.asked) return false;
+    if (move !== this.#withdrawn && !(isTurn(this.asked) && isTurn(move))) return false;
     this.needed++;
     [this.last, this.#due] = [move, at + EXCHANGE_AFTER_MS];
     return true;

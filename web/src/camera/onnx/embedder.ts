@@ -63,10 +63,10 @@ function withDetector(
   format: PixelFormat,
   network: (folder: URL) => Download,
 ): Embedder {
-  return lazyEmbedder(description, key, async (downloads) => {
+  return lazyEmbedder(description, key, async (downloads, forget) => {
     const folder = folderUrl("assets", assets);
     const get = (asset: Asset) => downloads.get(assetDownload(folder, asset));
-    const starting = startEngine(folder);
+    const starting = startEngine(folder, forget);
     try {
       // The runtime starts while the network is still on its way.
       const [engine, file] = await Promise.all([

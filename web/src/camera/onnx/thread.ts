@@ -1,6 +1,7 @@
 import { wrap } from "comlink";
 import { unlessAborted } from "../../client/abort.js";
 import { requireWasmAllowed } from "../../client/csp.js";
+import { FaceveilError } from "../../client/errors.js";
 import { scriptFailed } from "../download.js";
 import type { Engine } from "./engine.js";
 import "./errors.js";
@@ -8,7 +9,9 @@ import "./errors.js";
 /** The build gives it the name of the worker's script, which changes with the content. */
 declare const WORKER_FILE: string;
 
-const START_MS = 15_000;
+/** The longest call compiles the runtime, which takes a second or two. */
+const ANSWER_MS = 20_000;
+const METHODS: (keyof Engine)[] = ["openDetector", "openNetwork", "detect", "embed", "begin", "step", "end"];
 
 interface Thread {
   engine: Engine;
@@ -16,24 +19,39 @@ interface Thread {
 }
 
 /** A browser starts a worker only from the page's own origin, and only as JavaScript. Assets need be neither. */
-export async function startEngine(assets: URL): Promise<Thread> {
+export async function startEngine(assets: URL, onLost: () => void): Promise<Thread> {
   await requireWasmAllowed();
-  return inWorker(new URL(WORKER_FILE, assets)).catch(async () => {
+  return inWorker(new URL(WORKER_FILE, assets), onLost).catch(async () => {
     const { createEngine } = await import("./engine.js").catch(scriptFailed);
     return { engine: createEngine(), stop() {} };
   });
 }
 
-async function inWorker(script: URL): Promise<Thread> {
+async function inWorker(script: URL, onLost: () => void): Promise<Thread> {
   if (script.origin !== location.origin) throw new Error("the script is on another origin");
   const worker = new Worker(script, { type: "module", name: "faceveil" });
-  const engine = wrap<Engine & { requireWasmAllowed(): Promise<void> }>(worker);
-  const failed = new Promise((_, reject) => worker.addEventListener("error", reject));
-  try {
-    await unlessAborted(Promise.race([engine.requireWasmAllowed(), failed]), AbortSignal.timeout(START_MS));
-  } catch (error) {
+  const remote = wrap<Record<string, (...args: unknown[]) => unknown>>(worker);
+  const lost = new AbortController();
+  const stop = () => {
     worker.terminate();
+    lost.abort();
+  };
+  worker.addEventListener("error", stop);
+  // A browser that is short of memory may end a worker without a word.
+  const call =
+    (name: string) =>
+    (...args: unknown[]) => {
+      const timer = setTimeout(stop, ANSWER_MS);
+      return unlessAborted(remote[name]!(...args), lost.signal)
+        .catch((error: unknown) => {
+          throw lost.signal.aborted ? new FaceveilError("failed", "the face model's worker has stopped") : error;
+        })
+        .finally(() => clearTimeout(timer));
+    };
+  await call("requireWasmAllowed")().catch((error: unknown) => {
+    stop();
     throw error;
-  }
-  return { engine: engine as Engine, stop: () => worker.terminate() };
+  });
+  lost.signal.addEventListener("abort", onLost);
+  return { engine: Object.fromEntries(METHODS.map((name) => [name, call(name)])) as unknown as Engine, stop };
 }
