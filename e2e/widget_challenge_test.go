@@ -85,6 +85,23 @@ func TestWidgetRunsWithoutItsWorker(t *testing.T) {
 	assert.Regexp(t, pageEngine, scripts)
 }
 
+func TestWidgetReplacesADeadWorker(t *testing.T) {
+	webtest.NeedWeights(t)
+	page := openDrawnWidget(t, chromium.Start(t), startWidgetSite(t).URL)
+	page.exec(`window.Worker = class extends Worker { constructor(...args) { super(...args); window.worker = this } };
+		Object.assign(stage.element, { embedder: undefined, liveness: false })`)
+	page.enroll("ada")
+	page.exec(`stage.element.addEventListener("status", ({ detail }) => {
+		if (detail.state !== "hold_still" || window.later) return;
+		window.later = setTimeout;
+		window.setTimeout = (run, ms) => later(run, ms === 20_000 ? 500 : ms);
+		worker.terminate();
+	})`)
+	page.requireError("failed", page.signIn("ada"))
+	page.exec("window.setTimeout = later")
+	assert.Equal(t, "signed_in", page.signIn("ada"))
+}
+
 func TestWidgetCountsFailedChecks(t *testing.T) {
 	site := startWidgetSite(t)
 	browser := chromium.Start(t)
