@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,14 +104,15 @@ func TestWidgetReplacesADeadWorker(t *testing.T) {
 }
 
 func TestWidgetCountsFailedChecks(t *testing.T) {
+	const wrongMoves = `stage.scene.instead = { turn_left: "look_up", turn_right: "look_down", look_up: "turn_left", look_down: "turn_right" }`
 	site := startWidgetSite(t)
 	browser := chromium.Start(t)
 	page := openDrawnWidget(t, browser, site.URL)
 	page.enroll("ada")
-	page.exec(`stage.scene.instead = { turn_left: "look_up", turn_right: "look_down", look_up: "turn_left", look_down: "turn_right" }`)
+	page.exec(wrongMoves)
 	page.requireError("liveness_failed", page.signIn("ada"))
 	assert.Equal(t, "wrong_move", page.lastEvent().Detail.Hint)
-	assert.Equal(t, "That wasn’t the move we asked for", page.text("title"))
+	assert.Equal(t, "That was the wrong move", page.text("title"))
 
 	page.exec("stage.scene.obeys = false")
 	for range 3 {
@@ -126,9 +128,13 @@ func TestWidgetCountsFailedChecks(t *testing.T) {
 	assert.Zero(t, widgetValue[int](page, "stage.cameras().opened"), "another tab waits too, with the camera off")
 	page.exec(`const now = Date.now; Date.now = () => now() + 31_000`)
 	assert.Equal(t, "signed_in", page.signIn("ada"))
-	page.exec(`stage.scene.instead = { turn_left: "look_up", turn_right: "look_down", look_up: "turn_left", look_down: "turn_right" }`)
+	page.exec(wrongMoves)
 	assert.Equal(t, "liveness_failed", page.signIn("ada"), "a sign-in clears the count")
 	assert.Zero(t, site.credentialOf(t, "ada").LifetimeFailures)
+
+	page.exec(`const { FaceveilError } = await import("/sdk/client/index.js");
+		await stage.run({ getNonce: () => Promise.reject(new FaceveilError("wait", "", { retryAfter: 30_750 })) })`)
+	assert.Regexp(t, `^Try again in 8:32:\d\d$`, page.text("button"))
 }
 
 func TestWidgetOffersAnotherWay(t *testing.T) {
@@ -166,4 +172,25 @@ func TestWidgetKeepsTheLastHint(t *testing.T) {
 		assert.Contains(t, page.text("title"), scene.title)
 		assert.NotContains(t, page.text("message"), "online")
 	}
+}
+
+// The time runs from the frame that completes the last move.
+func BenchmarkWidgetTurnToToken(b *testing.B) {
+	webtest.NeedWeights(b)
+	page := openStillsWidget(b, startWidgetSite(b))
+	page.enroll("ada")
+	page.exec(`const read = CanvasRenderingContext2D.prototype.getImageData;
+		CanvasRenderingContext2D.prototype.getImageData = function (...area) {
+			window.lastFrameAt = performance.now();
+			return read.apply(this, area);
+		}`)
+	var times []float64
+	for b.Loop() {
+		require.Equal(b, "signed_in", page.signIn("ada"))
+		times = append(times, widgetValue[float64](page, "stage.events.at(-1).at - lastFrameAt"))
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2], "median-ms")
+	b.ReportMetric(times[len(times)-1], "worst-ms")
 }

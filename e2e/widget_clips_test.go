@@ -47,11 +47,6 @@ func (w clipWidget) play(clip string, options ...string) {
 	require.NoError(w.tb, os.Rename(next, w.webcam))
 }
 
-// turnToToken is the time in milliseconds from the frame that completed the turn to the token.
-func (w clipWidget) turnToToken() float64 {
-	return widgetValue[float64](w.widgetPage, "stage.events.at(-1).at - stage.seen.lastFrameAt")
-}
-
 func clipPerson(i int) string { return fmt.Sprintf("person%02d", i+1) }
 
 func TestWidgetRealPeople(t *testing.T) {
@@ -171,19 +166,4 @@ func TestWidgetRealSequences(t *testing.T) {
 		assert.Empty(t, passed, hold)
 	}
 	manual.Says(t, "widget.md", "0 of %d simulated prints", len(holds)*printsPerHold)
-}
-
-func BenchmarkWidgetTurnToToken(b *testing.B) {
-	w := openClipWidget(b)
-	w.play("continuous-turn")
-	w.enroll("ada")
-	var times []float64
-	for b.Loop() {
-		require.Equal(b, "signed_in", w.signIn("ada"))
-		times = append(times, w.turnToToken())
-	}
-	slices.Sort(times)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[len(times)/2], "median-ms")
-	b.ReportMetric(times[len(times)-1], "worst-ms")
 }

@@ -75,7 +75,7 @@ export const DEFAULT_STRINGS = {
   "no_match.help": "Try again in even light, with nothing covering your face.",
   liveness_failed: "We didn’t see the moves",
   "liveness_failed.help": "Keep the camera still, and move your head slowly and further.",
-  wrong_move: "That wasn’t the move we asked for",
+  wrong_move: "That was the wrong move",
   "wrong_move.help": "Wait for each instruction, and follow the arrow.",
   no_depth: "That looked like a photo",
   "no_depth.help": "Try again in even light, and keep the camera still.",

@@ -154,5 +154,7 @@ export class View {
 }
 
 function withTime(label: string, seconds: number): string {
-  return label.replace("{time}", `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const [first, ...rest] = hours ? [hours, minutes, seconds % 60] : [minutes, seconds % 60];
+  return label.replace("{time}", [first, ...rest.map((part) => String(part).padStart(2, "0"))].join(":"));
 }

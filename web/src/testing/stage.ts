@@ -67,20 +67,16 @@ export const drawnEmbedder: Embedder = {
 export const headTurn = async () => (await importCamera()).headTurn;
 
 /** What the real model saw in the last ceremony that `watched` was mounted for. */
-export const seen = { samples: [] as number[][], lastFrameAt: 0 };
+export const seen = { samples: [] as number[][] };
 
 /** The default embedder and `headTurn`, unchanged, but reporting to `seen`. */
 export async function watched(): Promise<Partial<FaceLogin>> {
-  const { defaultEmbedder, headTurn } = await importCamera();
+  const { defaultEmbedder, headTurn: check } = await importCamera();
   const model = defaultEmbedder();
   const embedded: number[][] = [];
   return {
     embedder: {
       ...model,
-      detect(frame) {
-        seen.lastFrameAt = performance.now();
-        return model.detect(frame);
-      },
       async embed(frame, face) {
         const embedding = await model.embed(frame, face);
         embedded.push([...embedding]);
@@ -89,7 +85,7 @@ export async function watched(): Promise<Partial<FaceLogin>> {
     },
     liveness(...start) {
       seen.samples = embedded.slice(-3);
-      return headTurn(...start);
+      return check(...start);
     },
   };
 }

@@ -11,9 +11,10 @@ const ANOTHER_DRAW = 1000;
 describe.runIf(AVAILABLE)("what does not follow the prompts", () => {
   const forgeries = {
     async "A recording of a try that passed"(film, seed) {
-      const original = record(head(seed));
-      await film(seed + ANOTHER_DRAW, original);
-      return original.replay();
+      for (let draw = seed + ANOTHER_DRAW; ; draw += ANOTHER_DRAW) {
+        const original = record(head(draw));
+        if ((await film(draw, original)).result === "passed") return original.replay();
+      }
     },
     "Left, right, up, left, each on cue": (_, seed) => scripted(head(seed), [L, R, U, L]),
     "Left and right in a loop": (_, seed) => timed(head(seed), [L, R], 1300),
