@@ -149,7 +149,8 @@ func TestWidgetTakesOnePressAsOne(t *testing.T) {
 func TestWidgetStopsTheCamera(t *testing.T) {
 	site := startWidgetSite(t)
 	page := openDrawnWidget(t, chromium.Start(t), site.URL)
-	page.exec(`stage.scene.obeys = false; Object.assign(stage.element, { mode: "enroll", user: "ada" })`)
+	// So many checks that are left would bring a wait, under the default one.
+	page.exec(`stage.scene.obeys = false; Object.assign(stage.element, { mode: "enroll", user: "ada", liveness: await stage.headTurn() })`)
 	for cause, statements := range map[string]string{
 		"cancel":       `stage.element.cancel()`,
 		"its button":   `stage.part("button").click()`,
