@@ -6,8 +6,8 @@ import { type Frame, MAX_FRAME_SIDE } from "./embedder.js";
 export type FrameSource = () => Promise<Frame>;
 
 const FIRST_FRAME_MS = 20_000;
-/** After so long without a new frame the last one is given again, so that a camera that has stopped is noticed. */
-const STALL_MS = 500;
+/** After so long without a new frame the last one is given again, so that a slow camera holds nothing up. */
+const STALL_MS = 120;
 /** For a video that announces no frames, as a hidden one may not. */
 const POLL_MS = 60;
 /** Browsers that only blur a canvas's fingerprint change a value by less. */
