@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +20,7 @@ import (
 
 const clipPeople, printsPerHold = 10, 20
 
-// clipWidget is the element with the real model, before Chromium's fake webcam.
+// clipWidget is the element with the real model and `headTurn`, before Chromium's fake webcam.
 type clipWidget struct {
 	widgetPage
 	site   *widgetSite
@@ -46,11 +45,6 @@ func (w clipWidget) play(clip string, options ...string) {
 	input := []string{"-v", "error", "-i", realdata.Path(w.tb, "webcam/"+clip+".mp4"), "-pix_fmt", "yuv420p"}
 	webtest.Run(w.tb, ".", "ffmpeg", slices.Concat(input, options, []string{next})...)
 	require.NoError(w.tb, os.Rename(next, w.webcam))
-}
-
-// turnToToken is the time in milliseconds from the frame that completed the turn to the token.
-func (w clipWidget) turnToToken() float64 {
-	return widgetValue[float64](w.widgetPage, "stage.events.at(-1).at - stage.seen.lastFrameAt")
 }
 
 func clipPerson(i int) string { return fmt.Sprintf("person%02d", i+1) }
@@ -83,14 +77,13 @@ func TestWidgetRealPeople(t *testing.T) {
 	manual.Says(t, "face-model.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
 }
 
-// Those who enrolled under the older model pass the same check with its landmarks, until they are renewed.
 func TestWidgetRealTurnWithTheOlderModel(t *testing.T) {
 	t.Parallel()
 	w := clipWidget{tb: t, webcam: filepath.Join(t.TempDir(), "webcam.y4m"), site: startWidgetPages(t)}
 	w.play("continuous-turn")
 	w.site.startAPI(server.Config{Policies: servertest.Builtin(t, "face-api")})
 	w.widgetPage = openWidgetPage(t, chromium.Start(t, chromium.Webcam(w.webcam)), w.site.URL)
-	w.exec("await stage.mount({ timeout: 90 })")
+	w.exec("await stage.mount({ timeout: 90, liveness: await stage.headTurn() })")
 	w.enroll("ada")
 	assert.Equal(t, "signed_in", w.signIn("ada"))
 	assert.Contains(t, w.site.credentialOf(t, "ada").Profile, "face-api/", "the policy asks for it by name")
@@ -118,7 +111,7 @@ func TestWidgetRealTurnAndPhotos(t *testing.T) {
 			if (state === "turn_left") end ??= now() + 6000;
 		})`)
 	w.play("person01-a", "-frames:v", "1")
-	assert.Equal(t, "liveness_failed", w.signIn("ada"), "a still")
+	assert.Equal(t, "camera_frozen", w.signIn("ada"), "a still")
 	for i := range clipPeople {
 		w.play(clipPerson(i) + "-photo")
 		assert.Equal(t, "liveness_failed", w.signIn("ada"), "the photo of %s", clipPerson(i))
@@ -130,12 +123,8 @@ func TestWidgetRealTurnAndPhotos(t *testing.T) {
 func TestWidgetRealSequences(t *testing.T) {
 	t.Parallel()
 	webtest.NeedWeights(t)
-	photos := t.TempDir()
-	for _, archive := range []string{"head-poses.tar", "lfw-photos.tar"} {
-		webtest.Run(t, photos, "tar", "xf", realdata.Path(t, archive))
-	}
 	site := startWidgetSite(t)
-	site.Mux.Handle("/photos/", http.StripPrefix("/photos/", http.FileServer(http.Dir(photos))))
+	photos := servePhotos(t, site.Mux, "head-poses.tar", "lfw-photos.tar")
 	page := openWidgetPage(t, chromium.Start(t), site.URL)
 	pose := func(person int, pan string) string {
 		return "/photos/poses/" + clipPerson(person%clipPeople) + "-b_pan" + pan + ".jpg"
@@ -159,7 +148,8 @@ func TestWidgetRealSequences(t *testing.T) {
 	require.NoError(t, err)
 	slices.Reverse(people) // the check's limits were set on the first ones
 	angles := []int{30, 40, 50, 60, -30, -40, -50, -60}
-	for _, hold := range []string{"swung", "tilted", "glossy", "blurred", "bent", "rolled", "creased"} {
+	holds := []string{"swung", "tilted", "glossy", "blurred", "bent", "rolled", "creased"}
+	for _, hold := range holds {
 		var passed []string
 		// A photo with several faces, or none that is frontal, never gets as far as the turn.
 		for prompted := 0; prompted < printsPerHold; people = people[1:] {
@@ -173,26 +163,7 @@ func TestWidgetRealSequences(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
-		if hold == "creased" {
-			assert.LessOrEqual(t, len(passed), printsPerHold/20)
-			manual.Says(t, "widget.md", "each half by 25° | %d of %d pass |", len(passed), printsPerHold)
-		} else {
-			assert.Empty(t, passed, hold)
-		}
+		assert.Empty(t, passed, hold)
 	}
-}
-
-func BenchmarkWidgetTurnToToken(b *testing.B) {
-	w := openClipWidget(b)
-	w.play("continuous-turn")
-	w.enroll("ada")
-	var times []float64
-	for b.Loop() {
-		require.Equal(b, "signed_in", w.signIn("ada"))
-		times = append(times, w.turnToToken())
-	}
-	slices.Sort(times)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[len(times)/2], "median-ms")
-	b.ReportMetric(times[len(times)-1], "worst-ms")
+	manual.Says(t, "widget.md", "0 of %d simulated prints", len(holds)*printsPerHold)
 }
