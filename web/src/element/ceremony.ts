@@ -32,7 +32,7 @@ export async function enroll(
 ): Promise<Credential> {
   const { client, models, signal } = ceremony;
   // Fails now, before anyone poses, if this browser cannot keep a key.
-  await client.credentials();
+  await client.checkStorage();
   const tries = await triesOf(ceremony);
   const grant = await ask(ceremony, "getGrant", getGrant);
   const embedder = await models.forEnrolment(client, signal);
