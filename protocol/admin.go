@@ -136,7 +136,7 @@ type ExportResponse struct {
 	Next string `json:"next,omitempty"`
 }
 
-// ImportRequest adds rows. A live row never overwrites a stored one; a destroyed row always does.
+// ImportRequest adds rows. A live row can only raise a stored one's counts and times; a destroyed row destroys it.
 type ImportRequest struct {
 	Rows []Row `json:"rows"`
 }

@@ -84,7 +84,7 @@ func (r *Records) Export(ctx context.Context, request protocol.BatchRequest) (re
 }
 
 // Import adds one batch of exported rows, or none if any does not open under this server's secrets.
-// It never revives a credential or resets its counts, so it is safe to repeat.
+// It never revives a credential or lowers its counts, so it is safe to repeat.
 func (r *Records) Import(ctx context.Context, request protocol.ImportRequest) (reply protocol.ImportResponse, err error) {
 	if len(request.Rows) > protocol.MaxBatchRows {
 		return reply, badRequest("an import takes at most %d rows", protocol.MaxBatchRows)

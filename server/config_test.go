@@ -3,13 +3,16 @@
 package server_test
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -133,6 +136,30 @@ func TestSecretForms(t *testing.T) {
 	for _, form := range []string{secret.Text(), hex.EncodeToString(raw), strings.Trim(fmt.Sprintf("%d", raw), "[]")} {
 		assert.NotContains(t, printed, form)
 	}
+}
+
+// overtakenStore lets a rival register just after the first look at the secrets.
+type overtakenStore struct {
+	server.Store
+	rival sync.Once
+}
+
+func (s *overtakenStore) SecretIDs(ctx context.Context) (sealing, registered []string, err error) {
+	sealing, registered, err = s.Store.SecretIDs(ctx)
+	s.rival.Do(func() { err = s.RegisterSecret(ctx, "rival") })
+	return sealing, registered, err
+}
+
+func TestOnlyOneFirstStartRegistersItsSecret(t *testing.T) {
+	store := &overtakenStore{Store: servertest.OpenStore(t, filepath.Join(t.TempDir(), "faceveil.db"))}
+	_, err := server.New(t.Context(), server.Config{
+		Store: store, Secrets: []server.Secret{server.GenerateSecret()},
+		Policies: servertest.Builtin(t), Origins: []string{"https://app.example"},
+	})
+	require.ErrorIs(t, err, server.ErrWrongSecret)
+	_, registered, err := store.SecretIDs(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []string{"rival"}, registered)
 }
 
 func TestZeroSecretPrints(t *testing.T) {

@@ -129,3 +129,15 @@ func (r *Records) checkSecrets(ctx context.Context) (bool, error) {
 	}
 	return slices.Contains(registered, r.keys.writer().id), nil
 }
+
+// registerSecret checks again unless it claims the database, since another first start may have done so meanwhile.
+func (r *Records) registerSecret(ctx context.Context) error {
+	id := r.keys.writer().id
+	if claimed, err := r.store.ClaimSecret(ctx, id); claimed || err != nil {
+		return err
+	}
+	if _, err := r.checkSecrets(ctx); err != nil {
+		return err
+	}
+	return r.store.RegisterSecret(ctx, id)
+}

@@ -209,6 +209,6 @@ func (*mapStore) SecretIDs(context.Context) (sealing, registered []string, err e
 	return nil, nil, nil
 }
 
-func (*mapStore) RegisterSecret(context.Context, string) error { return nil }
+func (*mapStore) ClaimSecret(context.Context, string) (bool, error) { return true, nil }
 
 func (*mapStore) LastErasure(context.Context) (int64, error) { return 0, nil }

@@ -84,7 +84,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	// Only a server registers its secret, so that a tool run with the wrong one does not claim a new database.
 	if !s.registered {
-		if err := s.store.RegisterSecret(ctx, s.keys.writer().id); err != nil {
+		if err := s.registerSecret(ctx); err != nil {
 			return nil, err
 		}
 	}

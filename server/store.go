@@ -18,7 +18,8 @@ type Store interface {
 	Get(ctx context.Context, id string) (protocol.Row, error)
 	// OfUser returns the user's live rows, oldest first. It may leave out their records.
 	OfUser(ctx context.Context, user string) ([]protocol.Row, error)
-	// Insert adds each row whose id and grant are both new, and returns how many it added.
+	// Insert adds each row whose id and grant are both new, and returns how many it added. For a live row that it
+	// knows, it raises the counts and times to those given.
 	Insert(ctx context.Context, rows ...protocol.Row) (int, error)
 	// Count records an attempt if the row is live and under its caps, and the challenge is newer than the last
 	// one used and was issued after any wait ended. Otherwise it changes nothing and returns false, in a time
@@ -45,9 +46,13 @@ type Store interface {
 	// SecretIDs returns the secrets that seal a record now, and those that were ever registered.
 	// It runs at each start, so it must not read every row.
 	SecretIDs(ctx context.Context) (sealing, registered []string, err error)
+	// ClaimSecret registers the secret if the store has neither a secret nor a record, and reports whether it did.
+	// Of the nodes that start at once on a new store, it does so for one.
+	ClaimSecret(ctx context.Context, id string) (bool, error)
 	RegisterSecret(ctx context.Context, id string) error
 	CountBySecret(ctx context.Context) (map[string]int, error)
 
+	// Ping fails while the store cannot take writes.
 	Ping(ctx context.Context) error
 }
 

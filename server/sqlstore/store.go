@@ -225,8 +225,7 @@ func (s *Store) RegisterSecret(ctx context.Context, id string) error {
 	})
 }
 
-// ClaimSecret registers the secret if the database has neither a secret nor a record, and reports whether it did.
-// Of the nodes that start at once on a new database, it does so for one.
+// ClaimSecret implements server.Store.
 func (s *Store) ClaimSecret(ctx context.Context, id string) (bool, error) {
 	q, claimed := s.query(), 0
 	err := s.engine.write(ctx, append(slices.Clip(s.dialect.lock), q.statement("INSERT INTO faceveil_secrets (id) SELECT "+q.bind(id)+`

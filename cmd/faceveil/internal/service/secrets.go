@@ -43,16 +43,15 @@ func givenSecrets(list, db string) ([]server.Secret, error) {
 // settleSecrets returns the secrets to serve with. Of the servers that start at once on a new database, one gives
 // it its secret. The others then read that one from the config folder, or are refused for holding another.
 func settleSecrets(ctx context.Context, store *sqlstore.Store, db string, given []server.Secret, log *slog.Logger) ([]server.Secret, error) {
+	if given != nil {
+		return given, nil
+	}
 	sealing, registered, err := store.SecretIDs(ctx)
-	switch {
-	case err != nil, len(sealing)+len(registered) > 0:
-	case given != nil:
-		_, err = store.ClaimSecret(ctx, given[0].ID())
-	default:
+	if err == nil && len(sealing)+len(registered) == 0 {
 		err = generateSecret(ctx, store, db, log)
 	}
-	if err != nil || given != nil {
-		return given, err
+	if err != nil {
+		return nil, err
 	}
 	return keptSecrets(ctx, store, db)
 }
