@@ -104,19 +104,19 @@ func TestBackendsWorkerReplacesOnlyBrokenInstances(t *testing.T) {
 func TestBackendsWorkerRepeatsLostWrites(t *testing.T) {
 	t.Parallel()
 	ctx, worker := t.Context(), startFaulty(t, nil)
-	// A repeat of an attempt that was counted counts nothing, and gives no verdict. The device then makes a second.
+	// A repeat of an attempt that was counted counts nothing, and gives no verdict.
 	for i, c := range []struct {
-		fault    string
-		failures int
-	}{{"dropped", 1}, {"unanswered", 2}} {
+		fault string
+		code  protocol.Code
+	}{{"dropped", protocol.CodeNoMatch}, {"unanswered", protocol.CodeUnavailable}} {
 		worker.rebind("WRITES", c.fault)
 		user := newEdgeUser(t, worker.Worker, i, servertest.Policy.Dim)
 		worker.rebind("WRITES", c.fault)
-		assert.Equal(t, protocol.CodeNoMatch, client.CodeOf(user.impostor().signIn(ctx)))
+		assert.Equal(t, c.code, client.CodeOf(user.impostor().signIn(ctx)))
 		list, err := worker.Admin.Credentials(ctx, protocol.UserRequest{User: user.name})
 		require.NoError(t, err)
 		require.Len(t, list.Credentials, 1)
-		assert.Equal(t, c.failures, list.Credentials[0].LifetimeFailures, c.fault)
+		assert.Equal(t, 1, list.Credentials[0].LifetimeFailures, c.fault)
 		worker.rebind("WRITES", c.fault)
 		require.NoError(t, user.revoke(ctx))
 		assert.Equal(t, protocol.CodeRevoked, client.CodeOf(user.signIn(ctx)))

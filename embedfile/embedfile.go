@@ -30,15 +30,16 @@ const (
 // ReadAll returns the embeddings of the file: at least one, and at most MaxValues values in all.
 // "-" is standard input.
 func ReadAll(path string) ([][]float32, error) {
-	all, _, err := ReadWithModel(path)
+	all, _, err := ReadWithModel(path, MaxValues)
 	return all, err
 }
 
 // ReadWithModel is ReadAll that also returns the model's name, if the file is output of faceveil-embed and so gives one.
-func ReadWithModel(path string) (all [][]float32, model string, err error) {
+// It stops with ErrTooLarge past maxValues.
+func ReadWithModel(path string, maxValues int) (all [][]float32, model string, err error) {
 	keep := func(embedding []float32) error {
-		if (len(all)+1)*max(len(embedding), minPlausible) > MaxValues {
-			return errTooLarge
+		if (len(all)+1)*max(len(embedding), minPlausible) > maxValues {
+			return ErrTooLarge
 		}
 		all = append(all, slices.Clone(embedding))
 		return nil
@@ -78,7 +79,8 @@ func scan(r io.Reader, out *collector) error {
 	return out.finish()
 }
 
-var errTooLarge = fmt.Errorf("more than %d values would be in memory at once; split the file", MaxValues)
+// ErrTooLarge refuses a file that would take too much memory.
+var ErrTooLarge = fmt.Errorf("more than %d values would be in memory at once; split the file", MaxValues)
 
 const pickleAdvice = "a Python pickle, which can run code when loaded; save the array with numpy.save"
 

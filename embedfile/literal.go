@@ -244,7 +244,7 @@ func (p *parser) keep(parent *node, item node, index int, stream func(node) erro
 		return p.errorf("one object holds more than %d members and lists; save one record a line", maxNodes)
 	}
 	if p.held > MaxValues {
-		return p.errorf("%w", errTooLarge)
+		return p.errorf("%w", ErrTooLarge)
 	}
 	return nil
 }

@@ -153,7 +153,7 @@ func (h npyHeader) scanRows(r *bufio.Reader, out *collector) error {
 
 func (h npyHeader) scanColumns(r io.Reader, out *collector) error {
 	if h.rows > MaxValues/h.cols {
-		return errTooLarge
+		return ErrTooLarge
 	}
 	// The buffer grows with the data that arrives, not with what the header claims.
 	raw, err := io.ReadAll(io.LimitReader(r, int64(h.rows*h.cols)*int64(h.size)))

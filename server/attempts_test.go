@@ -3,6 +3,11 @@
 package server_test
 
 import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"testing"
@@ -64,6 +69,48 @@ func TestGuessesBetweenTheOwnersSignInsAllCount(t *testing.T) {
 		guesses++
 		_, code = o.visit(t)
 	}
+}
+
+func TestOnlyFourGuessesJustBeforeTheOwnerAreForgiven(t *testing.T) {
+	for _, c := range []struct {
+		guesses, counted int
+		lead             time.Duration
+	}{{4, 0, 179 * time.Second}, {4, 4, 181 * time.Second}, {5, 5, time.Minute}} {
+		o := newOwner(t)
+		for range c.guesses {
+			o.clock.advance(time.Millisecond)
+			signIn(t, o.node, o.credential, stranger)
+		}
+		o.clock.advance(c.lead)
+		require.Zero(t, signIn(t, o.node, o.credential, face))
+		row, err := o.node.Store.Get(t.Context(), o.credential.ID())
+		require.NoError(t, err)
+		assert.Equal(t, c.counted, row.LifetimeFailures, c)
+	}
+}
+
+// forgetfulStore counts each attempt, and loses its answer.
+type forgetfulStore struct{ server.Store }
+
+func (s forgetfulStore) Count(ctx context.Context, attempt server.Attempt) (protocol.Attempts, bool, error) {
+	_, _, err := s.Store.Count(ctx, attempt)
+	return protocol.Attempts{}, false, cmp.Or(err, io.ErrUnexpectedEOF)
+}
+
+func TestALostAnswerHidesNoDisabling(t *testing.T) {
+	var clock clock
+	var audit bytes.Buffer
+	node := servertest.Start(t, server.Config{
+		Store: forgetfulStore{servertest.OpenStore(t, sqlstore.Memory)}, Now: clock.now,
+		Log: slog.New(slog.DiscardHandler), Audit: slog.New(slog.NewTextHandler(&audit, nil)),
+	})
+	credential := node.Enroll(t, "user", [][]float32{face})
+	for range protocol.MaxFailuresInARow {
+		assert.NotContains(t, audit.String(), "disable")
+		clock.advance(day)
+		require.Equal(t, protocol.CodeUnavailable, signIn(t, node, credential, stranger).Code)
+	}
+	assert.Contains(t, audit.String(), "disable")
 }
 
 func signedAttempt(t *testing.T, node *servertest.Server, credential *client.Credential, embedding []float32) protocol.SignInRequest {

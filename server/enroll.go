@@ -53,9 +53,6 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 	if err != nil {
 		return reply, err
 	}
-	if err := s.drawAllowance(ctx, g.ID); err != nil {
-		return reply, err
-	}
 	if err := checkSignature("signature", publicKey, request.SignedBytes(g.Origin), request.Signature); err != nil {
 		return reply, err
 	}
@@ -64,6 +61,9 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 		Consent: g.Consent, Profile: request.Profile, PublicKey: publicKey, Created: s.now().UnixMicro(),
 	}
 	if err := s.sealEnrolled(&row, request); err != nil {
+		return reply, err
+	}
+	if err := s.drawAllowance(ctx, g.ID); err != nil {
 		return reply, err
 	}
 	reply = protocol.EnrollResponse{Credential: row.ID, User: row.User}

@@ -151,6 +151,12 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, route route) (
 		w.Header().Set("Allow", route.method)
 		return nil, refuse(protocol.CodeMethodNotAllowed, "this route takes "+route.method)
 	}
+	if who.overLimit != nil && route.audience == devices {
+		defer s.overLimitInFlight.Add(-1)
+		if s.overLimitInFlight.Add(1) > maxOverLimitInFlight {
+			return nil, who.overLimit
+		}
+	}
 	body, err := route.serve(r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
 	if who.overLimit != nil && provesNothing(err) {
 		return nil, who.overLimit

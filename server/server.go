@@ -59,9 +59,10 @@ type Server struct {
 	observe     func(string, protocol.Code, time.Duration)
 	routes      map[string]route
 
-	throttle       func(*http.Request) time.Duration
-	throttleDevice func(string) time.Duration
-	slowLane       chan struct{}
+	throttle          func(*http.Request) time.Duration
+	throttleDevice    func(string) time.Duration
+	slowLane          chan struct{}
+	overLimitInFlight atomic.Int64
 
 	lastIssued atomic.Int64
 	readiness  readiness

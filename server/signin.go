@@ -39,14 +39,12 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	if err := s.barred(&row, challenge.place); err != nil {
 		return reply, err
 	}
-	// Only what is about to use up its challenge draws on the allowance, or a replay could drain it.
-	if request.Template != "" {
-		if err := s.drawAllowance(ctx, row.ID); err != nil {
-			return reply, err
-		}
-	}
 	matched, err := s.compare(&row, request)
 	if err != nil {
+		return reply, err
+	}
+	// Only what is about to use up its challenge draws on the allowance, or a replay could drain it.
+	if err := s.drawAllowance(ctx, row.ID); err != nil {
 		return reply, err
 	}
 
@@ -54,6 +52,7 @@ func (s *Server) signIn(ctx context.Context, request protocol.SignInRequest) (re
 	after, counted, err := s.store.Count(ctx, attempt)
 	switch {
 	case err != nil:
+		s.auditIfDisabled(ctx, &row)
 		return reply, err
 	case !counted:
 		return reply, s.whyNotCounted(ctx, row.ID)
@@ -135,6 +134,16 @@ func (s *Server) waitLeft(state protocol.Attempts) int {
 		return 0
 	}
 	return seconds(left)
+}
+
+// auditIfDisabled covers a last attempt that was counted although the store's answer was lost. A restore needs the event.
+func (s *Server) auditIfDisabled(ctx context.Context, before *protocol.Row) {
+	if before.Left() > 1 {
+		return
+	}
+	if row, err := s.liveRow(ctx, before.ID); err == nil && row.Left() == 0 {
+		s.audit(ctx, EventDisable, &row)
+	}
 }
 
 func (s *Server) whyNotCounted(ctx context.Context, id string) error {

@@ -13,6 +13,9 @@ import (
 // connections stay free for other addresses.
 const slowLaneWidth = 4
 
+// maxOverLimitInFlight bounds the memory of their bodies. Under `serve`, one address can hold half of these places.
+const maxOverLimitInFlight = 4096
+
 // rateLimited is nil unless the wait is positive.
 func rateLimited(wait time.Duration, sender string) error {
 	if wait <= 0 {

@@ -5,6 +5,7 @@ package server_test
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -71,6 +72,35 @@ func TestAFloodHoldsFewOfTheStoresConnections(t *testing.T) {
 	close(release)
 	flood.Wait()
 	assert.EqualValues(t, 50, reads.Load())
+}
+
+// stalledBody reports that it is being read, and then waits.
+type stalledBody struct{ reading, release chan struct{} }
+
+func (b stalledBody) Read([]byte) (int, error) {
+	b.reading <- struct{}{}
+	<-b.release
+	return 0, io.EOF
+}
+
+func TestAFloodHoldsABoundedNumberOfBodies(t *testing.T) {
+	node := servertest.Start(t, server.Config{Throttle: overTheLimit, ThrottleDevice: func(string) time.Duration { return 0 }})
+	body := stalledBody{make(chan struct{}, 1), make(chan struct{})}
+	send := func() int {
+		reply, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, protocol.PathSignIn, body)
+		request.Header.Set("Content-Type", "application/json")
+		node.ServeHTTP(reply, request)
+		return reply.Code
+	}
+	var flood sync.WaitGroup
+	for range 4096 {
+		flood.Go(func() { send() })
+		<-body.reading
+	}
+	assert.Equal(t, http.StatusTooManyRequests, send())
+	assert.Empty(t, body.reading, "the body is not read")
+	close(body.release)
+	flood.Wait()
 }
 
 type pingedStore struct {

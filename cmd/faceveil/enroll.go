@@ -66,7 +66,10 @@ The credential file holds a new key and nothing of the face. Only you can read i
 // readSamples refuses a file that names another model than the wanted one, if any. Under another model's threshold
 // owners are refused, or strangers pass.
 func readSamples(path, wanted string) (embeddings [][]float32, model string, err error) {
-	embeddings, model, err = embedfile.ReadWithModel(path)
+	embeddings, model, err = embedfile.ReadWithModel(path, maxSampleFile/4)
+	if errors.Is(err, embedfile.ErrTooLarge) {
+		return nil, "", fmt.Errorf("the embeddings take more than %d MiB, which is no one person's samples", maxSampleFile>>20)
+	}
 	if err == nil && model != "" && wanted != "" && model != wanted {
 		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", model, wanted)
 	}

@@ -48,6 +48,7 @@ func (d d1) write(ctx context.Context, statements []statement) error {
 	for _, s := range statements {
 		err := s.run(ctx, d)
 		for retry := 0; retry < d1Retries && isPassing(err); retry++ {
+			markRepeated(ctx)
 			pause := d1FirstPause << retry
 			d.sleep(pause + rand.N(pause))
 			err = s.run(ctx, d)

@@ -60,3 +60,17 @@ type patientKey struct{}
 func patiently(ctx context.Context) context.Context {
 	return context.WithValue(ctx, patientKey{}, true)
 }
+
+type repeatedKey struct{}
+
+// noteRepeats returns a flag that is set if a write under the context runs again after an unknown outcome.
+func noteRepeats(ctx context.Context) (context.Context, *bool) {
+	repeated := new(bool)
+	return context.WithValue(ctx, repeatedKey{}, repeated), repeated
+}
+
+func markRepeated(ctx context.Context) {
+	if repeated, noted := ctx.Value(repeatedKey{}).(*bool); noted {
+		*repeated = true
+	}
+}

@@ -8,6 +8,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 
@@ -138,10 +139,15 @@ func (s *Store) Count(ctx context.Context, attempt server.Attempt) (after protoc
 	if attempt.Failed {
 		failed = 1
 	}
+	ctx, repeated := noteRepeats(ctx)
 	err = s.engine.write(ctx, []statement{{s.countQuery, []any{attempt.Credential, attempt.Challenge, attempt.Time, failed}, func(rows *sql.Rows) error {
 		counted = true
 		return rows.Scan(&after.Failures, &after.LifetimeFailures, &after.LastChallenge, &after.WaitUntil)
 	}}})
+	// To say "not counted" would make the device send the sample again, and pay for it twice.
+	if err == nil && !counted && *repeated {
+		err = errors.New("the database's answer to an attempt was lost")
+	}
 	return loadedAttempts(after), counted && err == nil, err
 }
 

@@ -180,6 +180,8 @@ func (s *Service) serve(ctx context.Context, listener net.Listener, handler http
 		MaxHeaderBytes:    64 << 10,
 		ConnState:         connState,
 		ErrorLog:          connectionLog(s.log),
+		// With the default of 250, the limit on an address's connections would hardly bound its requests.
+		HTTP2: &http.HTTP2Config{MaxConcurrentStreams: 4},
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
