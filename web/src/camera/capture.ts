@@ -80,23 +80,23 @@ class Capture {
     const { liveness, embedder } = this.#options;
     for (;;) {
       await this.#tries?.requireNoWait();
-      const { samples, last } = await this.#sample();
+      const { samples, last, light } = await this.#sample();
       if (liveness === false) return samples;
       const check = liveness
         ? ownCheck(liveness, last, embedder, samples)
-        : await challengeCheck(this.#tries!, last, embedder, samples);
+        : await challengeCheck(this.#tries!, light, embedder, samples);
       if (await this.#follow(check).finally(check.end)) return samples;
     }
   }
 
   /** `last` is the last sample as the camera gave it. */
-  async #sample(): Promise<{ samples: Sample[]; last: View }> {
+  async #sample(): Promise<{ samples: Sample[]; last: View; light: number }> {
     const { samples: wanted, embedder, onStatus } = this.#options;
     let samples: Sample[] = [];
     let before: View | undefined;
     let due = 0;
     for (;;) {
-      const { raw, view, hint: obstacle, at, repeated } = await this.#look();
+      const { raw, view, light, hint: obstacle, at, repeated } = await this.#look();
       const hint = obstacle ?? posture(view!.face, before?.face);
       if (hint === "several_faces") samples = [];
       // The challenge learns the camera's noise from two frames, and a repeated one shows none.
@@ -106,7 +106,7 @@ class Capture {
         const embedding = (await embedder.embed(view.frame, view.face)).slice();
         samples = samples.filter((earlier) => isSamePerson(embedder, earlier.embedding, embedding));
         samples.push({ ...view, embedding, before });
-        if (samples.length >= wanted) return { samples, last: { frame: raw, face: view.face } };
+        if (samples.length >= wanted) return { samples, last: { frame: raw, face: view.face }, light };
       }
       before = view;
       this.#lastHint = hint ?? this.#lastHint;

@@ -2,12 +2,11 @@
 import { isMove } from "./challenge/moves.js";
 import type { Tries } from "./challenge/tries.js";
 import type { Embedder } from "./embedder.js";
-import { highlight } from "./exposure.js";
 import type { Sight } from "./eye.js";
 import type { Hint } from "./guidance.js";
 import { challengesFor } from "./lazy.js";
 import type { Liveness, LivenessStep, Sample, View } from "./liveness.js";
-import { isSamePerson } from "./similarity.js";
+import { showsSampled } from "./similarity.js";
 
 /** The challenge allows for the noise of the samples. In less light there is more, which would look like depth. */
 const MIN_SHARE_OF_LIGHT = 0.6;
@@ -32,21 +31,20 @@ export interface Check {
   end?(): Promise<void>;
 }
 
-/** `frontal` is the last sample as the camera gave it. */
+/** `sampledLight` is the `light` of the last sample. */
 export async function challengeCheck(
   tries: Tries,
-  frontal: View,
+  sampledLight: number,
   embedder: Embedder,
   samples: Sample[],
 ): Promise<Check> {
   const challenges = await challengesFor(embedder);
   const id = await challenges.begin(samples, embedder.sameFaceCosine);
-  const light = highlight(frontal.frame, frontal.face);
   let counted = false;
   return {
-    handicap: light < DIM_HIGHLIGHT ? "too_dark" : undefined,
-    async step({ raw, view, hint, at }) {
-      const dark = hint === "too_dark" || (view && highlight(raw, view.face) < MIN_SHARE_OF_LIGHT * light);
+    handicap: sampledLight < DIM_HIGHLIGHT ? "too_dark" : undefined,
+    async step({ view, light, hint, at }) {
+      const dark = hint === "too_dark" || (view && light < MIN_SHARE_OF_LIGHT * sampledLight);
       const usable = dark ? undefined : view;
       const step = await challenges.step(id, usable, at);
       if (!counted && isMove(step.prompt)) {
@@ -65,9 +63,7 @@ export function ownCheck(liveness: Liveness, frontal: View, embedder: Embedder, 
   const check = liveness(frontal, embedder);
   return {
     async step({ raw, view }) {
-      const embedding = view && (await embedder.embed(view.frame, view.face));
-      if (!embedding || !samples.every((sample) => isSamePerson(embedder, sample.embedding, embedding)))
-        return { seen: false };
+      if (!view || !(await showsSampled(embedder, samples, view))) return { seen: false };
       const { prompt, progress } = await check({ frame: raw, face: view.face });
       return { prompt, progress, seen: true };
     },

@@ -1,6 +1,6 @@
 import { FaceveilError } from "../client/errors.js";
 import type { Embedder, Face, Frame } from "./embedder.js";
-import { normalise } from "./exposure.js";
+import { highlight, normalise } from "./exposure.js";
 import { type Hint, obstacle } from "./guidance.js";
 import type { View } from "./liveness.js";
 import type { FrameSource } from "./webcam.js";
@@ -17,6 +17,8 @@ export interface Sight {
   readonly raw: Frame;
   /** The one face, if there is just one, with the exposure normalised. */
   readonly view: View | undefined;
+  /** The `highlight` of the frame as the camera gave it. */
+  readonly light: number;
   readonly hint: Hint | undefined;
   /** The `performance.now()` at which the frame came. */
   readonly at: number;
@@ -43,7 +45,8 @@ export class Eye {
     const at = performance.now();
     const frame = normalise(raw, this.#face);
     const faces = await this.#embedder.detect(frame);
-    const hint = obstacle(raw, faces);
+    const light = highlight(raw, faces[0]);
+    const hint = obstacle(raw, faces, light);
     const face = (this.#face = faces.length === 1 ? faces[0] : undefined);
     this.#recent = [...this.#recent.filter((earlier) => at - earlier.at < RECENT_MS), { at, hint }];
     const repeated = !this.#hasChanged(raw);
@@ -51,7 +54,7 @@ export class Eye {
     if (!repeated || hint === "too_dark") this.#changedAt = at;
     if (at - this.#changedAt > FROZEN_MS)
       throw new FaceveilError("camera_frozen", "the camera's picture does not change");
-    return { raw, view: face && { frame, face }, hint, at, repeated };
+    return { raw, view: face && { frame, face }, light, hint, at, repeated };
   }
 
   /** What has mostly been in the way of late, if anything has. */

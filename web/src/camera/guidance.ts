@@ -1,5 +1,4 @@
 import type { Face, Frame } from "./embedder.js";
-import { highlight } from "./exposure.js";
 import { distance, faceHeight } from "./geometry.js";
 import { yaw } from "./pose.js";
 
@@ -14,10 +13,10 @@ const MIN_MARGIN = 0.4;
 const MAX_MOVEMENT = 0.12;
 
 /** What is wrong with the light or with the person's place, whichever way the head points. */
-export function obstacle(frame: Frame, faces: readonly Face[]): Hint | undefined {
+export function obstacle(frame: Frame, faces: readonly Face[], light: number): Hint | undefined {
   const [face] = faces;
   if (faces.length > 1) return "several_faces";
-  if (highlight(frame, face) < MIN_HIGHLIGHT) return "too_dark";
+  if (light < MIN_HIGHLIGHT) return "too_dark";
   if (!face) return "no_face";
   const height = faceHeight(face);
   if (face.some(([x, y]) => Math.min(x, y, frame.width - x, frame.height - y) < MIN_MARGIN * height))

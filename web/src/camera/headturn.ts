@@ -1,6 +1,6 @@
 import type { Liveness, View } from "./liveness.js";
 import { yaw } from "./pose.js";
-import { lookAgain, turnShowsDepth } from "./sheet.js";
+import { lookAgain, sheetCorrelation, turnShowsDepth } from "./sheet.js";
 
 /** About 25°. */
 const MIN_TURN = 0.18;
@@ -21,7 +21,7 @@ export const headTurn: Liveness = (first, embedder) => {
     const side = turn > 0 ? "left" : "right";
     if (!done[side] && Math.abs(turn) >= MIN_TURN) {
       const turned = await lookAgain(frontal, view, embedder);
-      done[side] = turned !== undefined && turnShowsDepth(frontal, turned);
+      done[side] = turned !== undefined && turnShowsDepth(frontal, turned, sheetCorrelation(frontal, turned));
     }
     const underway = done[side] ? 0 : 0.8 * Math.min(1, Math.abs(turn) / MIN_TURN);
     return {

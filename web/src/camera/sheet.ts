@@ -75,18 +75,19 @@ export async function lookAgain(
   return found && { frame, face: found.map((point) => project(toFrame, point)) as unknown as Face };
 }
 
-/** Of a turn to the side. `clarity` is the correlation of two views of one pose, which noise lowers for a print too. */
-export function turnShowsDepth(frontal: View, turned: View, clarity = 1): boolean {
+/**
+ * Of a turn to the side. `smooth` is the two views' `sheetCorrelation`. `clarity` is that of two views of one pose,
+ * which noise lowers for a print too.
+ */
+export function turnShowsDepth(frontal: View, turned: View, smooth: number, clarity = 1): boolean {
   // Seen at a steep angle even a print loses detail, so a narrow view must show more.
   const steepness = Math.max(0, STEEP_WIDTH - relativeWidth(turned.face) / relativeWidth(frontal.face));
-  const [whole, near] = [
-    MAX_SHEET_CORRELATION - steepness / 5,
-    MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2),
-  ];
-  return [SMOOTH, CREASED].every(
-    (guesses) =>
-      sheetCorrelation(frontal, turned, "whole", guesses) / clarity < whole &&
-      // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
-      sheetCorrelation(frontal, turned, "near side", guesses) / clarity < near,
+  const whole = MAX_SHEET_CORRELATION - steepness / 5;
+  const near = MAX_NEAR_SIDE_CORRELATION - Math.min(0.1, steepness / 2);
+  return (
+    smooth / clarity < whole &&
+    sheetCorrelation(frontal, turned, "whole", CREASED) / clarity < whole &&
+    // The far side of a folded print is squeezed past recognition, which also looks like depth. Its near side is still flat.
+    [SMOOTH, CREASED].every((guesses) => sheetCorrelation(frontal, turned, "near side", guesses) / clarity < near)
   );
 }

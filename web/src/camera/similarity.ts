@@ -1,3 +1,6 @@
+import type { Embedder } from "./embedder.js";
+import type { Sample, View } from "./liveness.js";
+
 /** Over the length of `a`. */
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let sum = 0;
@@ -15,4 +18,14 @@ export function isSamePerson(
   b: Float32Array,
 ): boolean {
   return cosine(a, b) >= sameFaceCosine;
+}
+
+/** Without this, a photo could supply the samples and someone else the moves. */
+export async function showsSampled(
+  model: Pick<Embedder, "embed" | "sameFaceCosine">,
+  samples: readonly Sample[],
+  { frame, face }: View,
+): Promise<boolean> {
+  const embedding = await model.embed(frame, face);
+  return samples.every((sample) => isSamePerson(model, sample.embedding, embedding));
 }

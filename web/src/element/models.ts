@@ -1,6 +1,6 @@
 import { defaultEmbedder, type Embedder, faceApiEmbedder, selfTest, type View } from "../camera/index.js";
 import { centroid, distance, faceHeight } from "../camera/geometry.js";
-import { cosine } from "../camera/similarity.js";
+import { isSamePerson } from "../camera/similarity.js";
 import { wipe } from "../client/embedding.js";
 import { type Client, FaceveilError } from "../client/index.js";
 
@@ -51,7 +51,7 @@ export async function embedAgain(embedder: Embedder, views: readonly View[]): Pr
     );
     if (same) embeddings.push((await embedder.embed(frame, same)).slice());
   }
-  const agree = embeddings.every((a) => embeddings.every((b) => cosine(a, b) >= embedder.sameFaceCosine));
+  const agree = embeddings.every((a) => embeddings.every((b) => isSamePerson(embedder, a, b)));
   if (agree && embeddings.length > views.length / 2) return embeddings;
   wipe(embeddings);
   return undefined;

@@ -1,14 +1,15 @@
 import type { Embedder } from "../embedder.js";
 import type { Sample, View } from "../liveness.js";
 import { lookAgain, sheetCorrelation, turnShowsDepth } from "../sheet.js";
-import { isSamePerson } from "../similarity.js";
+import { showsSampled } from "../similarity.js";
 import { direction, extent, isTurn, type Move, MOVES } from "./moves.js";
 import { poseMeter } from "./parallax.js";
 import { drawSecurely, Rules } from "./rules.js";
 import { hasStarted, type Posed, Trail } from "./trail.js";
 
 /**
- * A move is clear from `extent`, about 25° and 12°, if a head explains it as well as `fit`.
+ * A move is clear from `extent`, which is 25° to 45° for a turn and 15° to 30° for a tilt,
+ * if a head explains it as well as `fit`.
  * A view as far out as `flatFrom` that a sheet explains as well as `flat` is a bent print.
  */
 const TURN = { extent: 0.5, fit: 0.3, flatFrom: 0.55, flat: 0.935 };
@@ -80,9 +81,9 @@ export class Challenge {
     if (move !== rules.asked) return rules.forgive(move, at) ? undefined : "wrong_move";
 
     const middle = this.#trails.get(move)!.halfway(this.#frontal, view, this.#clarity);
+    const isSampled = (pose: View) => showsSampled(this.#model, this.#samples, pose);
     if (!middle) this.#unfollowedSince ??= at;
-    // Without this, a photo could supply the samples and someone else the moves.
-    else if ((await this.#isSampled(view)) && (await this.#isSampled(middle))) rules.complete();
+    else if ((await isSampled(view)) && (await isSampled(middle))) rules.complete();
     return undefined;
   }
 
@@ -91,17 +92,13 @@ export class Challenge {
     if (!(far >= limits.extent && view.pose.fit / this.#clarity >= limits.fit)) return "unclear";
     const moved = await lookAgain(this.#frontal, view, this.#model);
     if (!moved) return "unclear";
-    const flatness = sheetCorrelation(this.#frontal, moved) / this.#clarity;
+    const correlation = sheetCorrelation(this.#frontal, moved);
+    const flatness = correlation / this.#clarity;
     if (far >= limits.flatFrom && flatness >= limits.flat) return "sheet";
     const deep = isTurn(move)
-      ? turnShowsDepth(this.#frontal, moved, this.#clarity)
+      ? turnShowsDepth(this.#frontal, moved, correlation, this.#clarity)
       : far <= MAX_TILT_EXTENT && flatness < MAX_TILT_CORRELATION;
     return deep ? "head" : "unclear";
-  }
-
-  async #isSampled({ frame, face }: View): Promise<boolean> {
-    const embedding = await this.#model.embed(frame, face);
-    return this.#samples.every((sample) => isSamePerson(this.#model, sample.embedding, embedding));
   }
 }
 

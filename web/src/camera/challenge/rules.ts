@@ -5,7 +5,7 @@ import { isTurn, type Move, MOVES } from "./moves.js";
 const MOVE_COUNT = 3;
 const MIN_PAUSE_MS = 150;
 const MAX_PAUSE_MS = 450;
-/** Not everyone can make every move. A new draw is no easier to guess than the first. */
+/** Not everyone can make every move. */
 const EXCHANGE_AFTER_MS = 5000;
 
 /** Gives a whole number from 0 to `count - 1`. */
