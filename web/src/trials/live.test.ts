@@ -1,7 +1,7 @@
 import { manualSays, medianSeconds, passes } from "./report.js";
 import { describe, expect, test } from "vitest";
 import { Head, seeded } from "../testing/head.js";
-import { attempt, AVAILABLE, DIM_CAMERA, GOOD_CAMERA, overSittings, stillsOf, TRIES } from "./stage.js";
+import { attempt, AVAILABLE, DIM_CAMERA, GOOD_CAMERA, overSittings, SITTINGS, stillsOf, TRIES } from "./stage.js";
 
 const live = (camera, tries = TRIES) =>
   overSittings(tries, (sitting, seed) => attempt(seed, new Head(seeded(~seed)), stillsOf(sitting), camera));
@@ -17,6 +17,10 @@ describe.runIf(AVAILABLE)("a live head", () => {
     manualSays(
       `| A live head ${name} | ${passed.length} of ${TRIES} pass, in a median of ${medianSeconds(outcomes).toFixed(1)} s |`,
     );
+    const unlucky = outcomes.flatMap(({ result }, i) =>
+      result === "passed" ? [] : Math.floor((i * SITTINGS.length) / TRIES),
+    );
+    expect(new Set(unlucky).size, "the manual says that one sitting fails").toBe(1);
     expect(passed.length).toBeGreaterThanOrEqual(share * TRIES);
     expect(medianSeconds(outcomes)).toBeLessThanOrEqual(seconds);
   });

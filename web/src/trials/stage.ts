@@ -48,7 +48,7 @@ export interface Outcome {
 }
 
 /** What the camera sees of an actor. */
-export type Scene = (position: Position, at: number) => Promise<Frame>;
+export type Scene = (position: Position) => Promise<Frame>;
 
 export const loadModel = remembered(
   () => "",
@@ -132,7 +132,7 @@ export async function attempt(seed: number, actor: Actor, scene: Scene, camera: 
     shown = Math.max(shown + 1, Math.floor((now * camera.fps) / 1000));
     const at = (1000 * shown) / camera.fps;
     now = Math.max(now, at);
-    return filmed(await scene(actor.position(at), at), camera, shot++ % NOISE_DRAWS);
+    return filmed(await scene(actor.position(at)), camera, shot++ % NOISE_DRAWS);
   };
   const onStatus = ({ state }: { state: string }) => {
     prompted ||= isMove(state);
