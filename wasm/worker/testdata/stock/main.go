@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"syscall/js"
 
 	"github.com/syumai/workers"
 
@@ -12,6 +13,8 @@ import (
 )
 
 func main() {
+	// The stock loader has no log of its own.
+	js.Global().Set("log", js.Global().Get("console").Get("log"))
 	worker, err := edge.Open(context.Background())
 	if err != nil {
 		panic(err)
