@@ -33,7 +33,13 @@ async function play(frontal: Camera.Frame, turned: Camera.Frame[]): Promise<Outc
       embedder: defaultEmbedder(),
       samples: 1,
       timeoutMs: Infinity,
-      frames: async () => queue.shift() ?? Promise.reject(end),
+      async frames() {
+        const frame = queue.shift();
+        if (!frame) throw end;
+        // Without a sensor's noise, a slow machine would show one picture long enough to pass for a frozen camera.
+        frame.data[0]! ^= 1;
+        return frame;
+      },
       liveness(...start) {
         [queue, prompted] = [turned, true];
         return headTurn(...start);
