@@ -28,12 +28,6 @@ type transport func(*http.Request) (*http.Response, error)
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
 
-func grantFor(t *testing.T, node *servertest.Server, user string) string {
-	reply, err := node.Admin.Grant(t.Context(), protocol.GrantRequest{User: user})
-	require.NoError(t, err)
-	return reply.Grant
-}
-
 func seedOf(t *testing.T, credential *client.Credential) string {
 	var file struct{ Seed string }
 	require.NoError(t, json.Unmarshal(credential.Bytes(), &file))
@@ -98,7 +92,7 @@ func TestEnrollmentSavesFirstAndSurvivesLostReplies(t *testing.T) {
 		toLose--
 		return nil, errors.Join(io.ErrUnexpectedEOF, response.Body.Close())
 	})}
-	enrollment := client.Enrollment{Grant: grantFor(t, node, "user"), Embeddings: faces, Save: func(*client.Credential) error { return io.ErrShortWrite }}
+	enrollment := client.Enrollment{Grant: node.NewGrant(t, "user"), Embeddings: faces, Save: func(*client.Credential) error { return io.ErrShortWrite }}
 	_, err := node.Client.Enroll(t.Context(), enrollment)
 	require.ErrorIs(t, err, io.ErrShortWrite)
 
@@ -108,7 +102,7 @@ func TestEnrollmentSavesFirstAndSurvivesLostReplies(t *testing.T) {
 	_, err = node.Client.Enroll(t.Context(), enrollment)
 	require.NoError(t, err)
 
-	enrollment.Grant, toLose = grantFor(t, node, "user"), 100
+	enrollment.Grant, toLose = node.NewGrant(t, "user"), 100
 	_, err = node.Client.Enroll(t.Context(), enrollment)
 	require.ErrorIs(t, err, client.ErrUnconfirmed)
 	credential, err := client.ParseCredential(saved)
@@ -148,7 +142,7 @@ func TestAnUnconfirmedCredentialIsReturned(t *testing.T) {
 		if way == "renew" {
 			next, err = node.Client.Renew(t.Context(), old, client.Renewal{Offer: offer, Embeddings: faces})
 		} else {
-			next, err = node.Client.Enroll(t.Context(), client.Enrollment{Grant: grantFor(t, node, "user"), Replaces: old.ID(), Embeddings: faces})
+			next, err = node.Client.Enroll(t.Context(), client.Enrollment{Grant: node.NewGrant(t, "user"), Replaces: old.ID(), Embeddings: faces})
 		}
 		require.ErrorIs(t, err, client.ErrUnconfirmed, way)
 		require.NotNil(t, next, way)
@@ -163,7 +157,7 @@ func TestAnUnconfirmedCredentialIsReturned(t *testing.T) {
 func TestTwoPeopleDoNotEnrolAsOne(t *testing.T) {
 	node, old, offer := renewable(t)
 	mixed := [][]float32{faces[0], synthetic.New(2, servertest.Policy.Dim).Stranger(), faces[1]}
-	grant := grantFor(t, node, "other")
+	grant := node.NewGrant(t, "other")
 	_, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant, Embeddings: mixed})
 	require.ErrorContains(t, err, "rows 1, 3 and row 2")
 	_, err = node.Client.Renew(t.Context(), old, client.Renewal{Offer: offer, Embeddings: mixed})
@@ -181,7 +175,7 @@ func TestChoiceOfProfile(t *testing.T) {
 		{Model: "b", Dim: 512, MinCosine: 0.5}, {Model: "c", Dim: 4, MinCosine: 0.9},
 	}})
 	enroll := func(model string, embeddings ...[]float32) string {
-		credential, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: grantFor(t, node, "user"), Model: model, Embeddings: embeddings})
+		credential, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: node.NewGrant(t, "user"), Model: model, Embeddings: embeddings})
 		if err != nil {
 			return err.Error()
 		}

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"net/http/httptest"
 	"path/filepath"
@@ -25,7 +24,6 @@ import (
 	"github.com/faceveil/faceveil/e2e/workerd"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
-	"github.com/faceveil/faceveil/server/maintain"
 )
 
 func TestBackendsConformanceWorker(t *testing.T) {
@@ -119,18 +117,12 @@ func TestBackendsMoveFromD1ToPostgresToSQLiteAndBack(t *testing.T) {
 	native := func(db string) string {
 		return servertest.Start(t, server.Config{Store: servertest.OpenStore(t, db), Secrets: []server.Secret{secret}}).URL
 	}
-	job := func(url string) maintain.Job {
-		return maintain.Job{Records: client.NewAdmin(url, servertest.AdminToken), Batch: 40}
-	}
 	from := first.URL
 	for _, to := range []string{native(pgtest.Start(t).URL), native(filepath.Join(t.TempDir(), "faceveil.db")), workerd.Start(t, options).URL} {
 		guessed := users[failedOnce]
 		guessed.url = from
 		require.Equal(t, protocol.CodeNoMatch, client.CodeOf(guessed.impostor().signIn(ctx)))
-		var export bytes.Buffer
-		_, err := job(from).Export(ctx, &export)
-		require.NoError(t, err)
-		imported, err := job(to).Import(ctx, &export)
+		imported, err := jobAt(to).Import(ctx, exportOf(t, from))
 		require.NoError(t, err)
 		require.Equal(t, people+1, imported.Added, "the revocation added an empty row")
 		list, err := client.NewAdmin(to, servertest.AdminToken).Credentials(ctx, protocol.UserRequest{User: users[failedOnce].name})

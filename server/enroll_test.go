@@ -49,7 +49,7 @@ func TestADeviceThatHangsUpStopsNoDestruction(t *testing.T) {
 	defer hangUp()
 	config := node.Config
 	config.Store = hangUpStore{node.Store, hangUp}
-	enrollment := client.Enrollment{Grant: grantTo(t, node, "user"), Embeddings: [][]float32{face}, Replaces: earlier.ID()}
+	enrollment := client.Enrollment{Grant: node.NewGrant(t, "user"), Embeddings: [][]float32{face}, Replaces: earlier.ID()}
 	sendEnrollment(ctx, t, servertest.Start(t, config), device, enrollment)
 	assert.Equal(t, []string{device.ID()}, liveIDs(t, node))
 }
@@ -84,17 +84,11 @@ func TestAnExpiredGrantConfirmsButRevokesNothing(t *testing.T) {
 	assert.Zero(t, signIn(t, node, second, face))
 }
 
-func grantTo(t *testing.T, node *servertest.Server, user string) string {
-	reply, err := node.Grant(t.Context(), protocol.GrantRequest{User: user})
-	assert.NoError(t, err)
-	return reply.Grant
-}
-
 func TestAGrantFromAFastClockDoesNotLast(t *testing.T) {
 	var clock clock
 	node := servertest.Start(t, server.Config{Store: servertest.OpenStore(t, sqlstore.Memory), Now: clock.now})
 	clock.advance(year)
-	grant := grantTo(t, node, "user")
+	grant := node.NewGrant(t, "user")
 	clock.advance(time.Hour - year)
 	_, err := node.Client.Enroll(t.Context(), client.Enrollment{Grant: grant, Embeddings: [][]float32{face}})
 	assert.Equal(t, protocol.CodeGrantExpired, client.CodeOf(err))

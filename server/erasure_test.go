@@ -64,17 +64,17 @@ func erasureWithAClockAhead(t *testing.T, node *servertest.Server, clock *clock,
 		assert.Equal(t, protocol.CodeGrantExpired, client.CodeOf(spend(t, node, grant)))
 	}
 	var early string
-	whileFast(func() { early = grantTo(t, node, "user") })
+	whileFast(func() { early = node.NewGrant(t, "user") })
 	erase(t, node, "user")
 	refused(early)
 
-	cancelled := grantTo(t, node, "user")
+	cancelled := node.NewGrant(t, "user")
 	erase(t, node, "user")
 	whileFast(func() { erase(t, node, "other") }) // which may drop the user's mark
 	refused(cancelled)
 
-	require.NoError(t, spend(t, node, grantTo(t, node, "other")), "whom the fast clock erased enrols at once")
-	again := grantTo(t, node, "other")
+	require.NoError(t, spend(t, node, node.NewGrant(t, "other")), "whom the fast clock erased enrols at once")
+	again := node.NewGrant(t, "other")
 	erase(t, node, "other")
 	refused(again)
 
@@ -100,7 +100,7 @@ func erasureThenACrash(t *testing.T, node *servertest.Server) {
 	require.NoError(t, err)
 	config := node.Config
 	config.Store, config.Log = crashingStore{node.Store, func() { erase(t, node, "user") }}, slog.New(slog.DiscardHandler)
-	enrollment := client.Enrollment{Grant: grantTo(t, node, "user"), Embeddings: [][]float32{face}}
+	enrollment := client.Enrollment{Grant: node.NewGrant(t, "user"), Embeddings: [][]float32{face}}
 	assert.Equal(t, protocol.CodeUnavailable.Status(), sendEnrollment(t.Context(), t, servertest.Start(t, config), device, enrollment))
 	assert.Empty(t, liveIDs(t, node))
 }
@@ -114,7 +114,8 @@ func erasureDuringASlowInsert(t *testing.T, node *servertest.Server, url string)
 		CREATE TRIGGER dawdle AFTER INSERT ON faceveil_credentials FOR EACH ROW WHEN (NEW.user_id <> '') EXECUTE FUNCTION dawdle()`)
 	require.NoError(t, err)
 	var enrolling sync.WaitGroup
-	enrolling.Go(func() { assert.NoError(t, spend(t, node, grantTo(t, node, "user"))) })
+	grant := node.NewGrant(t, "user")
+	enrolling.Go(func() { assert.NoError(t, spend(t, node, grant)) })
 	assert.Eventually(t, func() bool {
 		return db.QueryRow("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'").Scan(new(int)) == nil
 	}, time.Minute, 5*time.Millisecond)

@@ -48,7 +48,7 @@ func TestOnlyADeviceSpendsItsAllowance(t *testing.T) {
 
 	wait.Store(int64(time.Minute))
 	assert.Equal(t, 60, signIn(t, node, credential, face).RetryAfter)
-	assert.Equal(t, http.StatusTooManyRequests, sendEnrollment(t.Context(), t, node, credential, client.Enrollment{Grant: grantTo(t, node, "user"), Embeddings: [][]float32{face}}))
+	assert.Equal(t, http.StatusTooManyRequests, sendEnrollment(t.Context(), t, node, credential, client.Enrollment{Grant: node.NewGrant(t, "user"), Embeddings: [][]float32{face}}))
 
 	config := node.Config
 	config.ThrottleDevice = nil

@@ -23,8 +23,6 @@ import (
 
 // enrollRows runs the command with a grant of the node, and returns where the credential file should be.
 func enrollRows(t *testing.T, node *servertest.Server, url string, rows any) (string, error) {
-	grant, err := node.Grant(t.Context(), protocol.GrantRequest{User: "ann"})
-	require.NoError(t, err)
 	text, err := json.Marshal(rows)
 	require.NoError(t, err)
 	samples, credential := filepath.Join(t.TempDir(), "rows.json"), filepath.Join(t.TempDir(), "ann.credential")
@@ -32,7 +30,7 @@ func enrollRows(t *testing.T, node *servertest.Server, url string, rows any) (st
 	cmd := newEnrollCommand()
 	cmd.SetOut(io.Discard)
 	cmd.SetErr(io.Discard)
-	cmd.SetArgs([]string{"--server", url, "--grant", grant.Grant, "--credential", credential, samples})
+	cmd.SetArgs([]string{"--server", url, "--grant", node.NewGrant(t, "ann"), "--credential", credential, samples})
 	return credential, cmd.ExecuteContext(t.Context())
 }
 

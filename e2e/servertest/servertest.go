@@ -84,14 +84,20 @@ func Builtin(tb testing.TB, models ...string) []server.Policy {
 	return policies
 }
 
+// NewGrant returns a grant for a user on the first origin.
+func (s *Server) NewGrant(tb testing.TB, user string) string {
+	tb.Helper()
+	reply, err := s.Admin.Grant(tb.Context(), protocol.GrantRequest{User: user, Origin: s.Config.Origins[0]})
+	require.NoError(tb, err)
+	return reply.Grant
+}
+
 // Enroll enrols a user on the first origin, under the first policy for embeddings of this length.
 func (s *Server) Enroll(tb testing.TB, user string, embeddings [][]float32) *client.Credential {
 	tb.Helper()
-	grant, err := s.Admin.Grant(tb.Context(), protocol.GrantRequest{User: user, Origin: s.Config.Origins[0]})
-	require.NoError(tb, err)
 	at := slices.IndexFunc(s.Config.Policies, func(policy server.Policy) bool { return policy.Dim == len(embeddings[0]) })
 	require.GreaterOrEqual(tb, at, 0, "no policy has this length")
-	credential, err := s.Client.Enroll(tb.Context(), client.Enrollment{Grant: grant.Grant, Model: s.Config.Policies[at].Model, Embeddings: embeddings})
+	credential, err := s.Client.Enroll(tb.Context(), client.Enrollment{Grant: s.NewGrant(tb, user), Model: s.Config.Policies[at].Model, Embeddings: embeddings})
 	require.NoError(tb, err)
 	return credential
 }

@@ -6,10 +6,7 @@ import (
 	"testing"
 
 	"github.com/faceveil/faceveil/e2e/servertest"
-	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
-
-	"github.com/stretchr/testify/require"
 )
 
 // App is one origin that serves Pages and a real faceveil server.
@@ -31,12 +28,4 @@ func Start(tb testing.TB, config server.Config) *App {
 	tb.Cleanup(site.Close)
 	mux.Handle("/", api.Server)
 	return &App{Server: api, Origin: site.URL, Mux: mux}
-}
-
-// NewGrant returns a grant for a user at the app's origin.
-func (a *App) NewGrant(tb testing.TB, user string) string {
-	tb.Helper()
-	reply, err := a.Admin.Grant(tb.Context(), protocol.GrantRequest{User: user, Origin: a.Origin})
-	require.NoError(tb, err)
-	return reply.Grant
 }
