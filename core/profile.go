@@ -69,10 +69,16 @@ func (p Profile) CheckRenewal(next Profile, model string) error {
 	if next.Model != model {
 		return errors.New("the profile is not for the model of the samples")
 	}
-	if preset, _ := (Profile{Model: model, Dim: next.Dim}).Resolve(); next.Scheme != p.Scheme && next != preset {
+	if next.Scheme != p.Scheme && !next.HasDefaultScheme() {
 		return errors.New("a renewal must keep the credential's scheme, or take the default one")
 	}
 	return nil
+}
+
+// HasDefaultScheme reports whether a resolved profile has the default scheme, with its presets.
+func (p Profile) HasDefaultScheme() bool {
+	preset, _ := Profile{Model: p.Model, Dim: p.Dim}.Resolve()
+	return p == preset
 }
 
 // shape is a resolved profile with what follows from it, shared by all templates of one Protector.

@@ -47,6 +47,16 @@ type CredentialInfo struct {
 	// EnrolledAt is when the face was first enrolled on the device. It is a token's enrolled_at, in milliseconds.
 	EnrolledAt int64 `json:"enrolledAt"`
 	LastUsedAt int64 `json:"lastUsedAt,omitempty"`
+	// Passkey is nil if one device holds the keys.
+	Passkey *PasskeyInfo `json:"passkey,omitempty"`
+}
+
+// PasskeyInfo describes the passkey that holds a credential's keys.
+type PasskeyInfo struct {
+	// Handle is its user handle, with which a page can tell the platform that it is no longer of use.
+	Handle string `json:"handle"`
+	// Synced is the device's word, at the enrolment or the last renewal, that the passkey's provider had backed it up.
+	Synced bool `json:"synced"`
 }
 
 // CredentialList holds a user's credentials, oldest first.

@@ -37,7 +37,7 @@ type EnrollRequest struct {
 	Label   string `json:"label,omitempty"`
 	// Replaces names the user's earlier credential on this device, which the server then revokes.
 	Replaces string `json:"replaces,omitempty"`
-	// PublicKey is an Ed25519 key, or an uncompressed P-256 point.
+	// PublicKey is an Ed25519 key, an uncompressed P-256 point, or a PasskeyKey.
 	PublicKey string `json:"publicKey"`
 	// Template is encrypted to the grant's TemplateKey.
 	Template  string `json:"template"`
@@ -76,6 +76,22 @@ type SignInRequest struct {
 // Standing answers a SignInRequest without a template: the credential may make an attempt.
 type Standing struct {
 	Credential string `json:"credential"`
+	// The rest is for a device that has only a passkey, and so has stored none of it.
+	User       string `json:"user"`
+	Label      string `json:"label"`
+	EnrolledAt int64  `json:"enrolledAt"`
+}
+
+// PasskeyRequest asks which credential now stands for the passkey with this user handle.
+type PasskeyRequest struct {
+	Handle string `json:"handle"`
+}
+
+// PasskeyResponse holds what Passkey.Seed needs.
+type PasskeyResponse struct {
+	Credential string `json:"credential"`
+	Profile    string `json:"profile"`
+	PublicKey  string `json:"publicKey"`
 }
 
 // SignInResponse holds an EdDSA JWT with the claims iss, sub, aud, nonce, jti, cred, dev, enrolled_at, iat and exp.

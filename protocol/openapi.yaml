@@ -77,6 +77,18 @@ paths:
           description: Done
           content: { application/json: { schema: { $ref: "#/components/schemas/Standing" } } }
         default: { $ref: "#/components/responses/Refusal" }
+  /v1/passkey:
+    post:
+      operationId: passkey
+      summary: Find the credential that now stands for a passkey
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/PasskeyRequest" } } }
+      responses:
+        "200":
+          description: Done
+          content: { application/json: { schema: { $ref: "#/components/schemas/PasskeyResponse" } } }
+        default: { $ref: "#/components/responses/Refusal" }
   /.well-known/jwks.json:
     get:
       operationId: keys
@@ -217,8 +229,12 @@ components:
     CredentialID: { type: string, pattern: "^[0-9a-f]{32}$" }
     PublicKey:
       type: string
-      pattern: "^([A-Za-z0-9_-]{43}|B[A-P][A-Za-z0-9_-]{85})$"
-      description: An Ed25519 key or an uncompressed P-256 point, in unpadded base64url
+      pattern: "^([A-Za-z0-9_-]{43}|B[A-P][A-Za-z0-9_-]{85}|fvp1[A-Za-z0-9_-]{147})$"
+      description: An Ed25519 key, an uncompressed P-256 point or a passkey's key, in unpadded base64url
+    Handle:
+      type: string
+      pattern: "^fvp1[A-Za-z0-9_-]{82}$"
+      description: A passkey's user handle, in unpadded base64url
     Signature:
       type: string
       pattern: "^[A-Za-z0-9_-]{86}$"
@@ -356,9 +372,26 @@ components:
     Standing:
       type: object
       additionalProperties: false
-      required: [credential]
+      required: [credential, user, label, enrolledAt]
       properties:
         credential: { $ref: "#/components/schemas/CredentialID" }
+        user: { $ref: "#/components/schemas/Text" }
+        label: { $ref: "#/components/schemas/Text" }
+        enrolledAt: { $ref: "#/components/schemas/Milliseconds" }
+    PasskeyRequest:
+      type: object
+      additionalProperties: false
+      required: [handle]
+      properties:
+        handle: { $ref: "#/components/schemas/Handle" }
+    PasskeyResponse:
+      type: object
+      additionalProperties: false
+      required: [credential, profile, publicKey]
+      properties:
+        credential: { $ref: "#/components/schemas/CredentialID" }
+        profile: { type: string }
+        publicKey: { $ref: "#/components/schemas/PublicKey" }
     SignInResponse:
       type: object
       additionalProperties: false
@@ -441,6 +474,14 @@ components:
         createdAt: { $ref: "#/components/schemas/Milliseconds" }
         enrolledAt: { $ref: "#/components/schemas/Milliseconds" }
         lastUsedAt: { $ref: "#/components/schemas/Milliseconds" }
+        passkey:
+          type: object
+          description: Absent if one device holds the keys
+          additionalProperties: false
+          required: [handle, synced]
+          properties:
+            handle: { $ref: "#/components/schemas/Handle" }
+            synced: { type: boolean, description: "Its backup state at the enrolment or the last renewal, as the device reported it" }
     RevokeRequest:
       type: object
       additionalProperties: false

@@ -13,6 +13,7 @@ const (
 	PathChallenge     = "/v1/challenge"
 	PathSignIn        = "/v1/sign-in"
 	PathStanding      = "/v1/standing"
+	PathPasskey       = "/v1/passkey"
 	PathKeys          = "/.well-known/jwks.json"
 	PathLive          = "/healthz"
 	PathReady         = "/readyz"

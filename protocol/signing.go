@@ -18,7 +18,11 @@ func DeriveKeys(seed [SeedSize]byte) (transformKey, signingSeed []byte) {
 }
 
 // CredentialID returns the id of the credential that has this public key.
+// A passkey's first credential is named by the handle alone, so that a device which has nothing else can find it.
 func CredentialID(publicKey []byte) string {
+	if key, ok := ParsePasskeyKey(publicKey); ok && !key.Renewed {
+		publicKey = key.Handle[:]
+	}
 	const digits = "0123456789abcdef" // encoding/hex would link fmt
 	id := make([]byte, 0, CredentialIDLength)
 	for _, b := range derive("faceveil/v1/credential-id", publicKey, CredentialIDLength/2) {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -70,6 +71,9 @@ func (s *Server) enroll(ctx context.Context, request protocol.EnrollRequest) (re
 	if kind == renewalGrant {
 		return reply, s.renew(ctx, g, request, row)
 	}
+	if err := checkPasskeyKey(publicKey, nil); err != nil {
+		return reply, err
+	}
 	if s.policies.rules[row.Profile].offer.SignInOnly {
 		return reply, s.repeat(ctx, row, refuse(protocol.CodeUnknownProfile, "this server keeps the profile for sign-in only"))
 	}
@@ -136,7 +140,8 @@ func (s *Server) repeat(ctx context.Context, row protocol.Row, refusal error) er
 		return err
 	case stored.Destroyed():
 		return errRevoked
-	case stored.Grant != row.Grant:
+	// A passkey's first credential has one id under any key.
+	case stored.Grant != row.Grant || !bytes.Equal(stored.PublicKey, row.PublicKey):
 		return refuse(protocol.CodeKeyUsed, "this key is already enrolled: draw a new seed for each enrolment")
 	}
 	return nil

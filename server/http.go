@@ -45,6 +45,7 @@ func (s *Server) newRoutes() map[string]route {
 		protocol.PathChallenge:     post(devices, protocol.MaxBody, s.challenge),
 		protocol.PathSignIn:        post(devices, protocol.MaxBody, s.signIn),
 		protocol.PathStanding:      post(devices, protocol.MaxBody, s.standing),
+		protocol.PathPasskey:       post(devices, protocol.MaxBody, s.passkey),
 		protocol.PathKeys:          get(anyone, s.keySet),
 		protocol.PathLive:          get(anyone, healthy(func(context.Context) error { return nil })),
 		protocol.PathReady:         get(probes, healthy(s.ready)),

@@ -114,8 +114,9 @@ func checkID(field, id string) error {
 
 func decodePublicKey(text string) ([]byte, error) {
 	key, err := protocol.Decode(text)
-	if err != nil || (len(key) != ed25519.PublicKeySize && !protocol.IsPoint(key)) {
-		return nil, badRequest("publicKey must be an Ed25519 key or an uncompressed P-256 point, in unpadded base64url")
+	_, isPasskey := protocol.ParsePasskeyKey(key)
+	if err != nil || (len(key) != ed25519.PublicKeySize && !protocol.IsPoint(key) && !isPasskey) {
+		return nil, badRequest("publicKey must be an Ed25519 key, an uncompressed P-256 point or a passkey's key, in unpadded base64url")
 	}
 	return key, nil
 }
@@ -124,6 +125,9 @@ func checkSignature(field string, publicKey, message []byte, text string) error 
 	signature, err := protocol.Decode(text)
 	if err != nil || len(signature) != signatureSize {
 		return badRequest("%s must be %d bytes in unpadded base64url", field, signatureSize)
+	}
+	if key, isPasskey := protocol.ParsePasskeyKey(publicKey); isPasskey {
+		publicKey = key.Signing[:]
 	}
 	if !primitive.Verify(publicKey, message, signature) {
 		return refuse(protocol.CodeBadSignature, "the "+field+" does not cover this request and the credential's origin")

@@ -27,7 +27,7 @@ func (s *Server) Credentials(ctx context.Context, request protocol.UserRequest) 
 		reply.Credentials[i] = protocol.CredentialInfo{
 			ID: row.ID, Device: lineOf(row), Label: row.Label, Profile: row.Profile, Origin: row.Origin, Consent: row.Consent,
 			Status: s.status(&row), Failures: row.Failures, LifetimeFailures: row.LifetimeFailures,
-			CreatedAt: created, EnrolledAt: created, LastUsedAt: time.UnixMicro(row.LastUsed).UnixMilli(),
+			CreatedAt: created, EnrolledAt: created, LastUsedAt: time.UnixMicro(row.LastUsed).UnixMilli(), Passkey: passkeyInfo(row.PublicKey),
 		}
 	}
 	return reply, nil

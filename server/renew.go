@@ -46,6 +46,9 @@ func (s *Server) renew(ctx context.Context, g grant, request protocol.EnrollRequ
 	if err := checkSignature("endorsement", old.PublicKey, request.SignedBytes(g.Origin), request.Endorsement); err != nil {
 		return err
 	}
+	if err := checkPasskeyKey(row.PublicKey, old.PublicKey); err != nil {
+		return err
+	}
 	ctx = context.WithoutCancel(ctx)
 	row.Label, row.Consent, row.Created, row.LastUsed = old.Label, old.Consent, old.Created, s.now().UnixMicro()
 	switch {

@@ -65,7 +65,7 @@ func (s *Server) standing(ctx context.Context, request protocol.SignInRequest) (
 	if _, served := s.policies.rules[row.Profile]; !served {
 		return reply, errProfileRetired
 	}
-	return protocol.Standing{Credential: row.ID}, nil
+	return protocol.Standing{Credential: row.ID, User: row.User, Label: row.Label, EnrolledAt: time.UnixMicro(row.Created).UnixMilli()}, nil
 }
 
 // admitAttempt makes the checks that do not look at the template.
@@ -88,14 +88,11 @@ func (s *Server) admitAttempt(ctx context.Context, request protocol.SignInReques
 
 // signer returns the credential that signed the request. It is all the work that a stranger can cause.
 func (s *Server) signer(ctx context.Context, request protocol.SignInRequest) (protocol.Row, error) {
-	if callerOf(ctx).overLimit != nil {
-		select {
-		case s.slowLane <- struct{}{}:
-			defer func() { <-s.slowLane }()
-		case <-ctx.Done():
-			return protocol.Row{}, callerOf(ctx).overLimit
-		}
+	leave, err := s.enterSlowLane(ctx)
+	if err != nil {
+		return protocol.Row{}, err
 	}
+	defer leave()
 	row, err := s.liveRow(ctx, request.Credential)
 	if err != nil {
 		return row, err

@@ -16,6 +16,19 @@ const slowLaneWidth = 4
 // maxOverLimitInFlight bounds the memory of their bodies. Under `serve`, one address can hold half of these places.
 const maxOverLimitInFlight = 4096
 
+// enterSlowLane makes a request from an address over its limit wait for its turn at the store.
+func (s *Server) enterSlowLane(ctx context.Context) (leave func(), _ error) {
+	if callerOf(ctx).overLimit == nil {
+		return func() {}, nil
+	}
+	select {
+	case s.slowLane <- struct{}{}:
+		return func() { <-s.slowLane }, nil
+	case <-ctx.Done():
+		return nil, callerOf(ctx).overLimit
+	}
+}
+
 // rateLimited is nil unless the wait is positive.
 func rateLimited(wait time.Duration, sender string) error {
 	if wait <= 0 {

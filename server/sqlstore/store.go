@@ -66,6 +66,12 @@ func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error)
 	return s.selectRows(ctx, q, noRecord, "user_hash = "+q.bind(userHash(user))+" AND user_id = "+q.bind(user)+" ORDER BY created_at, id")
 }
 
+// OfGrants implements server.Store.
+func (s *Store) OfGrants(ctx context.Context, first, last string) ([]protocol.Row, error) {
+	q := s.query()
+	return s.selectRows(ctx, q, noRecord, "grant_id BETWEEN "+q.bind(first)+" AND "+q.bind(last)+" AND "+live)
+}
+
 // Page implements server.Store.
 func (s *Store) Page(ctx context.Context, filter server.Filter, after string, limit int) ([]protocol.Row, error) {
 	q := s.query()

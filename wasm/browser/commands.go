@@ -10,6 +10,8 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
+const baselineRefusal = "the server asks for a baseline scheme, which is unsafe to enrol with"
+
 var protector *core.Protector
 
 // Open takes a key and a profile for protect and enroll to use, and returns the profile in full.
@@ -134,7 +136,7 @@ func CredentialID() int32 { return reply(protocol.CredentialID(takeArguments()[0
 func EnrollBytes() int32 {
 	args := takeArguments()
 	if protector.Profile().Scheme.Baseline() {
-		return ^reply("the server asks for a baseline scheme, which is unsafe to enrol with")
+		return ^reply(baselineRefusal)
 	}
 	var request protocol.EnrollRequest
 	return replySignedBytes(args, request.SignedFields(), request.SignedBytes)

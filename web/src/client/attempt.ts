@@ -1,8 +1,9 @@
 import type { Session } from "./ceremony.js";
 import { hasCode } from "./errors.js";
 import { withRetries } from "./http.js";
-import type { SignInReply } from "./messages.js";
+import type { SignInReply, Standing } from "./messages.js";
 import { signInRequest } from "./request.js";
+import type { Keys } from "./signing.js";
 import type { StoredCredential } from "./store.js";
 
 /** Sends one template under a new challenge. */
@@ -19,16 +20,16 @@ export function attempt(
 }
 
 /** Throws the refusal that any face would get. The server counts no attempt for it. */
-export function probe(session: Session, stored: StoredCredential): Promise<unknown> {
+export function probe(session: Session, stored: Keys): Promise<Standing> {
   return withChallenge(session, stored, async (challenge) => {
     const request = await signInRequest(session, stored, { plain: undefined, challenge, nonce: "" });
-    return session.api.post<{ credential: string }>("v1/standing", request, "credential", session.signal);
+    return session.api.post<Standing>("v1/standing", request, "credential", session.signal);
   });
 }
 
 async function withChallenge<T>(
   { api, signal }: Session,
-  { id: credential }: StoredCredential,
+  { id: credential }: Keys,
   send: (challenge: string) => Promise<T>,
 ): Promise<T> {
   const ask = () => api.post<{ challenge: string }>("v1/challenge", { credential }, "challenge", signal);

@@ -1,4 +1,4 @@
-import type { Ceremony } from "./ceremony.js";
+import type { Ceremony, Session } from "./ceremony.js";
 import { chooseProfile } from "./choose.js";
 import { FaceveilError } from "./errors.js";
 import { withRetries } from "./http.js";
@@ -12,14 +12,8 @@ export async function enroll(
   ceremony: Ceremony,
   { grant, label = "", model }: EnrollOptions,
 ): Promise<StoredCredential> {
-  const { api, store, wasm, samples, signal } = ceremony;
-  const { user, origin, profiles } = await withRetries(
-    () => api.post<EnrollOptionsReply>("v1/enroll/options", { grant }, "profiles", signal),
-    signal,
-  );
-  if (origin !== location.origin) {
-    throw new FaceveilError("wrong_origin", `the grant is for ${origin}, but this page is at ${location.origin}`);
-  }
+  const { store, wasm, samples, signal } = ceremony;
+  const { user, profiles } = await enrollOptions(ceremony, grant);
   const offer = chooseProfile(profiles, model, samples[0].length);
   wasm.checkOnePerson(samples, offer.linkCosine);
 
@@ -35,8 +29,18 @@ export async function enroll(
   });
 }
 
+/** Asks what a grant allows, without spending it. */
+export async function enrollOptions({ api, signal }: Session, grant: string): Promise<EnrollOptionsReply> {
+  const ask = () => api.post<EnrollOptionsReply>("v1/enroll/options", { grant }, "profiles", signal);
+  const reply = await withRetries(ask, signal);
+  if (reply.origin !== location.origin) {
+    throw new FaceveilError("wrong_origin", `the grant is for ${reply.origin}, but this page is at ${location.origin}`);
+  }
+  return reply;
+}
+
 /** The id of the credential that this enrolment replaces, which may be one whose own reply was lost. */
-async function liveCredential(ceremony: Ceremony, earlier: StoredCredential[]): Promise<string | undefined> {
+export async function liveCredential(ceremony: Ceremony, earlier: StoredCredential[]): Promise<string | undefined> {
   for (const stored of earlier) {
     if (!stored.pendingGrant || (await standing(ceremony, stored)) === "live") return stored.id;
   }

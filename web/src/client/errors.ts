@@ -11,12 +11,17 @@ export type LocalErrorCode =
   | "model_mismatch"
   | "not_enrolled"
   | "offline"
+  | "passkey_cancelled"
+  | "passkey_needs_click"
+  | "passkey_no_prf"
+  | "passkey_unsupported"
   | "storage_unavailable"
   | "timeout"
   | "unsupported_browser"
   | "user_required"
   | "version_mismatch"
-  | "wasm_blocked";
+  | "wasm_blocked"
+  | "wrong_passkey";
 
 /** Refusals by the server. */
 export type ServerErrorCode =

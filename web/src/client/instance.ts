@@ -12,7 +12,13 @@ type Command =
   | "signInBytes"
   | "templateKey"
   | "schedule"
-  | "encryptedText";
+  | "encryptedText"
+  | "newHandle"
+  | "checkHandle"
+  | "draftKey"
+  | "passkeyKeys"
+  | "completeKey"
+  | "modelOf";
 type Argument = string | Uint8Array | Float32Array;
 
 /** The exports of wasm/browser, which describes how values cross. */

@@ -24,3 +24,16 @@ export interface SignInReply {
   reenroll?: boolean;
   renewal?: Renewal;
 }
+
+export interface Standing {
+  credential: string;
+  user: string;
+  label: string;
+  enrolledAt: number;
+}
+
+export interface PasskeyReply {
+  credential: string;
+  profile: string;
+  publicKey: string;
+}

@@ -1,7 +1,8 @@
 import { within } from "./abort.js";
 import type { Ceremony } from "./ceremony.js";
 import { copySamples, type Samples, wipe } from "./embedding.js";
-import type { OfferedProfile, Renewal } from "./messages.js";
+import type { SignedIn } from "./keeper.js";
+import type { OfferedProfile, Renewal, SignInReply } from "./messages.js";
 import { newPending, submit } from "./pending.js";
 import { enrollRequest } from "./request.js";
 import type { StoredCredential } from "./store.js";
@@ -11,12 +12,34 @@ import type { SampleSource } from "./types.js";
 const SAMPLES_MS = 25_000;
 const REQUEST_MS = 10_000;
 
+/** Spends a renewal's grant on new keys, and returns their credential. */
+export type Replace = (
+  ceremony: Ceremony,
+  old: StoredCredential,
+  offer: OfferedProfile,
+  grant: string,
+) => Promise<StoredCredential | undefined>;
+
+/** Ends a sign-in that has matched, with the renewal that its reply offers. */
+export async function conclude(
+  ceremony: Ceremony,
+  old: StoredCredential,
+  { token, reenroll = false, renewal }: SignInReply,
+  source: SampleSource | false | undefined,
+  replace: Replace,
+): Promise<SignedIn> {
+  const successor = renewal && source !== false ? await renew(ceremony, old, renewal, source, replace) : undefined;
+  const renewed = successor !== undefined;
+  return { token, credential: successor ?? old, renewed, reenroll: reenroll && !renewed };
+}
+
 /** Replaces a credential that has just signed in, and returns its successor. It never throws: the token must not be lost. */
-export async function renew(
+async function renew(
   ceremony: Ceremony,
   old: StoredCredential,
   { grant, profiles }: Renewal,
   source: SampleSource | undefined,
+  replace: Replace,
 ): Promise<StoredCredential | undefined> {
   const samplesOf = new Map<string, Samples | undefined>([[old.model, ceremony.samples]]);
   const deadline = performance.now() + SAMPLES_MS;
@@ -51,7 +74,7 @@ export async function renew(
   return undefined;
 }
 
-function replace(
+export function replaceStored(
   ceremony: Ceremony,
   old: StoredCredential,
   offer: OfferedProfile,

@@ -4,7 +4,7 @@ import type { Ceremony, Session } from "./ceremony.js";
 import type { Samples } from "./embedding.js";
 import { encrypt } from "./encryption.js";
 import type { Instance } from "./instance.js";
-import { sign, signedBytes } from "./signing.js";
+import { type Keys, sign, signedBytes } from "./signing.js";
 import type { StoredCredential } from "./store.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -28,7 +28,7 @@ export async function enrollRequest(
 /** Without a template, it only asks whether the server has the credential. */
 export async function signInRequest(
   { wasm }: Session,
-  stored: StoredCredential,
+  stored: Keys,
   { plain, challenge, nonce }: { plain: Bytes | undefined; challenge: string; nonce: string },
 ): Promise<object> {
   const fields = { credential: stored.id, challenge, nonce };

@@ -24,7 +24,7 @@ export async function generateKeys(wasm: Instance): Promise<Keys> {
   };
 }
 
-/** Credentials from the first release have Ed25519 keys, which ignore the hash. */
+/** Credentials from a passkey or the first release have Ed25519 keys, which ignore the hash. */
 export function signWith(key: CryptoKey, message: BufferSource): Promise<ArrayBuffer> {
   return crypto.subtle.sign({ name: key.algorithm.name, hash: "SHA-256" }, key, message);
 }

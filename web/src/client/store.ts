@@ -15,31 +15,45 @@ export interface StoredCredential {
   createdAt: number;
   transformKey: Uint8Array;
   publicKey: string;
-  /** Not extractable. It is a P-256 key, or an Ed25519 one from the first release. */
+  /** Not extractable. It is a P-256 key, or an Ed25519 one from a passkey or the first release. */
   signingKey: CryptoKey;
   /** The grant, for as long as it is unknown whether the enrolment reached the server. */
   pendingGrant?: string;
   /** With `pendingGrant`: the id of the credential that this one renews. */
   renews?: string;
+  /** If the keys came from a passkey: its user handle. */
+  handle?: string;
 }
+
+/** What is known of a credential without its keys. */
+export type Account = Pick<
+  StoredCredential,
+  "id" | "user" | "label" | "model" | "profile" | "createdAt" | "pendingGrant"
+>;
 
 interface Schema extends DBSchema {
   credentials: { key: string; value: StoredCredential };
 }
 
-const withDatabase = database<Schema>("faceveil", "credentials");
+// Apart, so that neither kind of client can fall back on the other's keys.
+const DATABASES = {
+  device: database<Schema>("faceveil", "credentials"),
+  passkey: database<Schema>("faceveil-passkeys", "credentials"),
+};
 
 /** This browser's credentials at one server. */
 export class Store {
   readonly #server: string;
+  readonly #withDatabase: typeof DATABASES.device;
 
-  constructor(server: string) {
+  constructor(server: string, keys: keyof typeof DATABASES = "device") {
     this.#server = server;
+    this.#withDatabase = DATABASES[keys];
   }
 
   /** Newest first. */
   async list(): Promise<StoredCredential[]> {
-    const all = await withDatabase((db) => db.getAll("credentials"));
+    const all = await this.#withDatabase((db) => db.getAll("credentials"));
     return all.filter((stored) => stored.server === this.#server).sort((a, b) => b.createdAt - a.createdAt);
   }
 
@@ -49,7 +63,7 @@ export class Store {
 
   /** Saves and deletes in one transaction, which is on disk when this returns. */
   change({ save, remove = [] }: { save?: StoredCredential; remove?: StoredCredential[] }): Promise<void> {
-    return withDatabase(async (db) => {
+    return this.#withDatabase(async (db) => {
       const { store, done } = db.transaction("credentials", "readwrite", { durability: "strict" });
       await Promise.all([done, save && store.put(save), ...remove.map(({ id }) => store.delete(id))]);
     });
@@ -57,7 +71,7 @@ export class Store {
 
   /** Writes a key, and checks that it comes back able to sign. The same transaction deletes it, so no call sees it. */
   check(signingKey: CryptoKey): Promise<void> {
-    return withDatabase(async (db) => {
+    return this.#withDatabase(async (db) => {
       const id = "check";
       const { store, done } = db.transaction("credentials", "readwrite", { durability: "strict" });
       const record = { id, signingKey } as StoredCredential;

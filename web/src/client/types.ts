@@ -10,6 +10,13 @@ export interface ClientOptions {
   timeoutMs?: number;
   /** Sends the requests to the server in place of the global `fetch`. */
   fetch?: typeof fetch;
+  /**
+   * Where the keys are. The default, `device`, is this browser's storage. With `passkey` they derive from a passkey
+   * that the enrolment makes, and so are wherever that is. A client never uses the other kind.
+   */
+  keys?: "device" | "passkey";
+  /** With `keys: "passkey"`: store the keys here once the face has passed, so that later sign-ins need no prompt. */
+  remember?: boolean;
 }
 
 export interface Abortable {
@@ -17,13 +24,20 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
-export interface EnrollOptions extends Abortable {
+export interface PasskeyOptions extends Abortable {
   /** From your backend; it names the user. */
   grant: string;
+  /** The model that makes the embeddings. It may be left out if the server knows only one that can be meant. */
+  model?: string;
+  /** What the platform calls a new passkey, if the user's id is not meant for people. */
+  nameOf?: (user: string) => string | undefined;
+  /** Called before a second prompt, which authenticators need that give no PRF output as they make a passkey. */
+  onSecondPrompt?: () => void;
+}
+
+export interface EnrollOptions extends PasskeyOptions {
   /** Names this device in the user's list of credentials. */
   label?: string;
-  /** The model that made the embeddings. It may be left out if the server knows one model of their length. */
-  model?: string;
   /** One or more samples of one person. They are averaged on the device, which refuses a mix of people. */
   embeddings: readonly Embedding[];
 }
@@ -79,9 +93,20 @@ export interface Client {
   preload(options?: Abortable): Promise<void>;
   /**
    * Throws `storage_unavailable` or `unsupported_browser` unless this browser can make a key and keep it.
+   * With `keys: "passkey"` it throws `passkey_unsupported`, and needs storage only for `remember`.
    * It does not touch the network, so call it before you open the camera for an enrolment.
    */
   checkStorage(): Promise<void>;
+  /**
+   * With `keys: "passkey"`: prompts for the passkey that `enroll` will use, and spends no grant.
+   * Call it from a click, before you open the camera. Otherwise `enroll` prompts.
+   */
+  createPasskey(options: PasskeyOptions): Promise<void>;
+  /**
+   * With `keys: "passkey"`: closes an open prompt, wipes the last one's secret from memory, and has the platform remove
+   * a passkey that was made but never enrolled. A success does so too, as do five minutes and leaving the page.
+   */
+  lock(): void;
   /** Makes a credential on this device. It replaces the user's earlier one only once the server has accepted it. */
   enroll(options: EnrollOptions): Promise<Credential>;
   signIn(options: SignInOptions): Promise<SignInResult>;
@@ -98,6 +123,7 @@ export interface Client {
   /**
    * As `settle`, but it always asks the server, and throws what would stop any face: `revoked`, `wait`, `disabled`,
    * `profile_retired` or `unknown_credential`. That counts as no attempt. Call it before you open the camera.
+   * With `keys: "passkey"`, both prompt for the passkey, which `signIn` then need not.
    */
   check(options?: Abortable & Pick<CredentialQuery, "user">): Promise<Credential>;
   /** The models that the server enrols, the one that it prefers first. */

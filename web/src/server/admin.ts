@@ -37,6 +37,8 @@ export interface CredentialInfo {
   /** When the face was first enrolled on this device, in Unix milliseconds. */
   enrolledAt: number;
   lastUsedAt?: number;
+  /** Set if a passkey holds the keys. `synced` is the device's word that the passkey's provider had backed it up. */
+  passkey?: { handle: string; synced: boolean };
 }
 
 export interface Admin {
