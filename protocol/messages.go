@@ -77,9 +77,9 @@ type SignInRequest struct {
 type Standing struct {
 	Credential string `json:"credential"`
 	// The rest is for a device that has only a passkey, and so has stored none of it.
-	User       string `json:"user"`
-	Label      string `json:"label"`
-	EnrolledAt int64  `json:"enrolledAt"`
+	User      string `json:"user"`
+	Label     string `json:"label"`
+	CreatedAt int64  `json:"createdAt"`
 }
 
 // PasskeyRequest asks which credential now stands for the passkey with this user handle.

@@ -372,12 +372,12 @@ components:
     Standing:
       type: object
       additionalProperties: false
-      required: [credential, user, label, enrolledAt]
+      required: [credential, user, label, createdAt]
       properties:
         credential: { $ref: "#/components/schemas/CredentialID" }
         user: { $ref: "#/components/schemas/Text" }
         label: { $ref: "#/components/schemas/Text" }
-        enrolledAt: { $ref: "#/components/schemas/Milliseconds" }
+        createdAt: { $ref: "#/components/schemas/Milliseconds" }
     PasskeyRequest:
       type: object
       additionalProperties: false
@@ -460,7 +460,7 @@ components:
     CredentialInfo:
       type: object
       additionalProperties: false
-      required: [id, device, label, profile, origin, consent, status, failures, lifetimeFailures, createdAt, enrolledAt]
+      required: [id, device, label, profile, origin, consent, status, failures, lifetimeFailures, createdAt]
       properties:
         id: { $ref: "#/components/schemas/CredentialID" }
         device: { type: string, pattern: "^[0-9a-f]{24}$", description: "The same across renewals, and a token's dev" }
@@ -472,7 +472,6 @@ components:
         failures: { $ref: "#/components/schemas/Count" }
         lifetimeFailures: { $ref: "#/components/schemas/Count" }
         createdAt: { $ref: "#/components/schemas/Milliseconds" }
-        enrolledAt: { $ref: "#/components/schemas/Milliseconds" }
         lastUsedAt: { $ref: "#/components/schemas/Milliseconds" }
         passkey:
           type: object

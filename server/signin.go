@@ -65,7 +65,7 @@ func (s *Server) standing(ctx context.Context, request protocol.SignInRequest) (
 	if _, served := s.policies.rules[row.Profile]; !served {
 		return reply, errProfileRetired
 	}
-	return protocol.Standing{Credential: row.ID, User: row.User, Label: row.Label, EnrolledAt: time.UnixMicro(row.Created).UnixMilli()}, nil
+	return protocol.Standing{Credential: row.ID, User: row.User, Label: row.Label, CreatedAt: time.UnixMicro(row.Created).UnixMilli()}, nil
 }
 
 // admitAttempt makes the checks that do not look at the template.

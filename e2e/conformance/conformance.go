@@ -75,6 +75,8 @@ func Run(t *testing.T, target Target) {
 		{"DeviceAndAge", deviceAndAge},
 		{"DeviceIDOpensNothing", deviceIDOpensNothing},
 		{"Standing", standing},
+		{"Passkeys", passkeys},
+		{"PasskeyRenewal", passkeyRenewal},
 		{"AdminToken", adminToken},
 		{"MalformedRequests", malformedRequests},
 		{"CopiedRecord", copiedRecord},

@@ -30,7 +30,9 @@ func newUser() string { return "user-" + rand.Text() }
 // outcome is what came of a raw request.
 type outcome struct {
 	protocol.Error
+	protocol.PasskeyResponse
 	Token    string
+	User     string
 	Renewal  *protocol.Renewal
 	Profiles []protocol.OfferedProfile
 	header   http.Header

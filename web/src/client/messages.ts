@@ -29,7 +29,7 @@ export interface Standing {
   credential: string;
   user: string;
   label: string;
-  enrolledAt: number;
+  createdAt: number;
 }
 
 export interface PasskeyReply {

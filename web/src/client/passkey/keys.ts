@@ -51,7 +51,7 @@ export async function findKeys(session: Session, passkey: Held): Promise<StoredC
   try {
     // Only a holder of the passkey can have made this key, so the server did not choose the profile or the salt.
     if (keys.publicKey !== publicKey || keys.id !== credential) throw misfit("it gives other keys");
-    const { user, label, enrolledAt: createdAt } = await probe(session, keys);
+    const { user, label, createdAt } = await probe(session, keys);
     const account = { id: keys.id, user, label, model: wasm.text("modelOf", profile), profile, createdAt };
     passkey.account = account;
     return { ...keys, ...account };
