@@ -46,7 +46,7 @@ func (d passkeyDevice) show(face []float32) string {
 }
 
 func (d passkeyDevice) createPasskey(grant string) string {
-	return refusalOf(d.Page, fmt.Sprintf(`face.createPasskey({ grant: %q, onSecondPrompt: () => prompts.push("warned") })`, grant)).Code
+	return refusalOf(d.Page, fmt.Sprintf(`face.createPasskey({ grant: %q })`, grant)).Code
 }
 
 func (d passkeyDevice) revokeAlice() {
@@ -128,9 +128,11 @@ func TestPasskeyPrompts(t *testing.T) {
 	t.Run("a second one, for a security key", func(t *testing.T) {
 		d := openPasskeyDevice(t, browser, server.Config{}, chromium.SecurityKey)
 		grant := d.app.NewGrant(t, "alice")
+		d.js(`window.announced = []; window.face = newClient({ onPrompt: (prompt) => announced.push(prompt ?? "closed") })`)
 		require.Empty(t, d.createPasskey(grant))
 		require.Empty(t, d.enrollWith(grant, passkeyOwner))
-		assert.Equal(t, []string{"create", "warned", "get"}, takePrompts(d.Page))
+		assert.Equal(t, []string{"create", "get"}, takePrompts(d.Page))
+		assert.Equal(t, []string{"create", "closed", "again", "closed"}, chromium.Call[[]string](d.Page, `() => announced`))
 		assert.False(t, d.onServer()[0].Passkey.Synced)
 		assert.Empty(t, d.show(passkeyOwner[2]))
 	})
@@ -142,12 +144,14 @@ func TestPasskeyPrompts(t *testing.T) {
 		assert.Zero(t, d.sent(protocol.PathEnroll))
 	})
 	passkeyCases{
-		"cancelled, then a double click": func(t *testing.T, d passkeyDevice) {
+		"not unlocked, then a double click": func(t *testing.T, d passkeyDevice) {
 			grant := d.app.NewGrant(t, "alice")
 			d.Unlocks(false)
 			assert.Equal(t, "passkey_cancelled", d.createPasskey(grant))
+			d.awaitPasskeys(0)
 			d.Unlocks(true)
-			d.js(fmt.Sprintf(`await Promise.all([1, 2].map(() => face.createPasskey({ grant: %q, nameOf: (user) => user + "@example.com" })))`, grant))
+			d.js(`window.face = newClient({ nameOf: (user) => user + "@example.com" })`)
+			d.js(fmt.Sprintf(`await Promise.all([1, 2].map(() => face.createPasskey({ grant: %q })))`, grant))
 			require.Empty(t, d.enrollWith(grant, passkeyOwner))
 			assert.Equal(t, []string{"create", "create"}, takePrompts(d.Page))
 			assert.Equal(t, "alice@example.com", d.Passkeys()[0].UserName)
@@ -213,7 +217,7 @@ func TestPasskeyPrompts(t *testing.T) {
 			}
 			assert.Empty(t, takePrompts(d.Page))
 			assert.Empty(t, dumpStorage(d.Page))
-			for _, options := range []string{`keys: "passkeys"`, `remember: "false"`} {
+			for _, options := range []string{`keys: "passkeys"`, `remember: "false"`, `nameOf: "Alice"`} {
 				assert.Equal(t, "invalid_argument", refusalOf(d.Page, `newClient({ `+options+` }).check()`).Code, options)
 			}
 		},

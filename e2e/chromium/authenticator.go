@@ -47,7 +47,7 @@ func (a Authenticator) Passkeys() []*webauthn.Credential {
 	return command(a.page, webauthn.GetCredentials, webauthn.GetCredentialsParams{AuthenticatorID: a.id}).Credentials
 }
 
-// Unlocks sets whether the person passes its own check. While they do not, prompts end as if they were cancelled.
+// Unlocks sets whether the person passes its own check. While they do not, its answers say so.
 func (a Authenticator) Unlocks(unlocks bool) {
 	// SetUserVerified would use up its tries, and lock it for good.
 	command(a.page, webauthn.SetResponseOverrideBits, webauthn.SetResponseOverrideBitsParams{AuthenticatorID: a.id, IsBadUV: new(!unlocks)})

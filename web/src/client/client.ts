@@ -8,13 +8,12 @@ import type { OfferedProfile } from "./messages.js";
 import { PasskeyKeeper } from "./passkey/keeper.js";
 import { generateSigningKey } from "./signing.js";
 import type { Account } from "./store.js";
-import type { Client, ClientOptions, Credential, Embedding, PasskeyOptions } from "./types.js";
+import type { Client, ClientOptions, Credential, Embedding } from "./types.js";
 
 /** Returns the device's side of faceveil. Nothing is fetched or opened before the first call. */
 export function createClient(options: ClientOptions): Client {
   const connection = new Connection(options);
-  const keeper =
-    options?.keys === "passkey" ? new PasskeyKeeper(connection, options.remember ?? false) : deviceKeeper(connection);
+  const keeper = options?.keys === "passkey" ? new PasskeyKeeper(connection, options) : deviceKeeper(connection);
 
   return {
     async credential(query = {}) {
@@ -32,12 +31,12 @@ export function createClient(options: ClientOptions): Client {
     },
 
     async createPasskey(enrolment) {
-      checkEnrolment(enrolment);
+      requireText("grant", enrolment.grant);
       await keeper.createPasskey(enrolment);
     },
 
     async enroll(enrolment) {
-      checkEnrolment(enrolment);
+      requireText("grant", enrolment.grant);
       optionalText("label", enrolment.label);
       const samples = copySamples(enrolment.embeddings);
       return describe(await keeper.enroll(samples, enrolment).finally(() => wipe(samples)));
@@ -86,13 +85,6 @@ export function createClient(options: ClientOptions): Client {
       });
     },
   };
-}
-
-function checkEnrolment({ grant, nameOf }: PasskeyOptions): void {
-  requireText("grant", grant);
-  if (nameOf !== undefined && typeof nameOf !== "function") {
-    throw new FaceveilError("invalid_argument", "nameOf must be a function");
-  }
 }
 
 function describe({ id, user, label, model, profile, createdAt }: Account): Credential {

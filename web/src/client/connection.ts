@@ -22,8 +22,7 @@ export class Connection {
   /** Throws unless the browser and the options will do. */
   check(): Api {
     requireSupportedBrowser();
-    const { keys = "device", remember = false } = this.#options;
-    checkKeys(keys, remember);
+    checkOptions(this.#options);
     return (this.#api ??= new Api(this.#options));
   }
 
@@ -51,9 +50,12 @@ export class Connection {
 }
 
 /** A misspelt option must not leave keys in the browser. */
-function checkKeys(keys: unknown, remember: unknown): void {
+function checkOptions({ keys = "device", remember = false, nameOf, onPrompt }: ClientOptions): void {
   if (keys !== "device" && keys !== "passkey") {
     throw new FaceveilError("invalid_argument", 'keys must be "device" or "passkey"');
   }
   if (typeof remember !== "boolean") throw new FaceveilError("invalid_argument", "remember must be true or false");
+  if ([nameOf, onPrompt].some((hook) => hook !== undefined && typeof hook !== "function")) {
+    throw new FaceveilError("invalid_argument", "nameOf and onPrompt must be functions");
+  }
 }

@@ -17,7 +17,14 @@ export interface ClientOptions {
   keys?: "device" | "passkey";
   /** With `keys: "passkey"`: store the keys here once the face has passed, so that later sign-ins need no prompt. */
   remember?: boolean;
+  /** What the platform calls a new passkey, if the user's id is not meant for people. */
+  nameOf?: (user: string) => string | undefined;
+  /** Called as each passkey prompt opens, and with `undefined` once it has closed. */
+  onPrompt?: (prompt: PasskeyPrompt | undefined) => void;
 }
+
+/** `again` follows `create` if the authenticator gives no PRF output as it makes a passkey. */
+export type PasskeyPrompt = "create" | "again" | "get";
 
 export interface Abortable {
   /** Ends the call with the code `aborted`, or `timeout` if it came from `AbortSignal.timeout`. */
@@ -29,10 +36,6 @@ export interface PasskeyOptions extends Abortable {
   grant: string;
   /** The model that makes the embeddings. It may be left out if the server knows only one that can be meant. */
   model?: string;
-  /** What the platform calls a new passkey, if the user's id is not meant for people. */
-  nameOf?: (user: string) => string | undefined;
-  /** Called before a second prompt, which authenticators need that give no PRF output as they make a passkey. */
-  onSecondPrompt?: () => void;
 }
 
 export interface EnrollOptions extends PasskeyOptions {

@@ -7,11 +7,14 @@ import type { FrameSource } from "../camera/webcam.js";
 import { within } from "../client/abort.js";
 import { wipe } from "../client/embedding.js";
 import { hasCode } from "../client/errors.js";
+import { PROMPT_MS } from "../client/passkey/webauthn.js";
 import { type Client, type Credential, FaceveilError, type SampleSource, type SignInResult } from "../client/index.js";
 import { badCallback, callApplication, reasonOf } from "./callback.js";
 import type { NonceContext } from "./hook.js";
+import { untilVisible } from "./leave.js";
 import { embedAgain, type Models, prepare } from "./models.js";
 import type { Status } from "./states.js";
+import type { Visit } from "./visit.js";
 
 const ENROLL_SAMPLES = 5;
 const SIGN_IN_SAMPLES = 3;
@@ -27,6 +30,9 @@ const CAPTURE_SLACK_MS = 30_000;
 /** What one enrolment or sign-in works with. */
 export interface Ceremony {
   client: Client;
+  /** The client's keys are in a passkey. */
+  passkey: boolean;
+  visit: Visit;
   models: Models;
   liveness: Liveness | false | undefined;
   video: HTMLVideoElement;
@@ -46,11 +52,31 @@ export async function enroll(
     await client.checkStorage();
     return [await triesOf(ceremony), await models.forEnrolment(client, signal)] as const;
   });
-  const grant = await ask(ceremony, "getGrant", (signal) => getGrant?.({ signal }));
+  const grant = ceremony.visit.grant ?? (await ask(ceremony, "getGrant", (signal) => getGrant?.({ signal })));
+  if (ceremony.passkey) await createPasskey(ceremony, grant, embedder.model);
   const embeddings = embeddingsOf(await look(ceremony, tries, embedder, ENROLL_SAMPLES));
   return within(STEP_MS, signal, (signal) =>
     client.enroll({ grant, label, model: embedder.model, embeddings, signal }),
   ).finally(() => wipe(embeddings));
+}
+
+async function createPasskey(ceremony: Ceremony, grant: string, model: string): Promise<void> {
+  const { client, visit } = ceremony;
+  visit.grant = undefined;
+  await withPrompts(ceremony, (signal) => client.createPasskey({ grant, model, signal })).catch((error: unknown) => {
+    if (hasCode(error, "passkey_needs_click")) visit.grant = grant;
+    throw error;
+  });
+}
+
+/** A step that may wait for two passkey prompts. If they hid the page, the camera waits until it is back. */
+function withPrompts<T>({ passkey, signal }: Ceremony, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  if (!passkey) return within(STEP_MS, signal, work);
+  return within(STEP_MS + 2 * PROMPT_MS, signal, async (signal) => {
+    const result = await work(signal);
+    await untilVisible(signal);
+    return result;
+  });
 }
 
 /** The users who have a key in this browser. */
@@ -64,7 +90,7 @@ export async function signIn(
   wanted: string | undefined,
 ): Promise<SignInResult & { nonce: string }> {
   const { client, models, signal, show } = ceremony;
-  const { user, model, tries } = await within(STEP_MS, signal, async (signal) => {
+  const { user, model, tries } = await withPrompts(ceremony, async (signal) => {
     const credential = await client.check({ user: wanted, signal });
     return { ...credential, tries: await triesOf(ceremony, credential.id) };
   });

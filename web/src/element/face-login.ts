@@ -6,13 +6,15 @@ import { hookOfListener, isHookListener, type NonceContext, type TokenHook } fro
 import { Texts } from "./language.js";
 import { onLeave } from "./leave.js";
 import { perform, type Settings } from "./perform.js";
-import { declareProperties, reflectAttributes, upgradeProperties } from "./properties.js";
-import { idleState, isSent, type Mode, type State, type Status } from "./states.js";
+import { declareProperties, reflectAttributes, reflectFlags, upgradeProperties } from "./properties.js";
+import { idleState, isPrompt, isSent, type Mode, type State, type Status } from "./states.js";
 import { DEFAULT_STRINGS, type StringKey, type Strings } from "./strings.js";
 import { TRANSLATIONS } from "./translations/index.js";
 import { View } from "./view.js";
+import { Visit } from "./visit.js";
 
-const ATTRIBUTES = ["server", "assets", "mode", "user", "action", "label", "timeout"] as const;
+const ATTRIBUTES = ["server", "assets", "mode", "user", "action", "label", "timeout", "keys"] as const;
+const FLAGS = ["remember"] as const;
 const PROPERTIES = ["getGrant", "getNonce", "onToken", "nameOf", "embedder", "liveness"] as const;
 const REFUSALS_BEFORE_ADVICE = 2;
 
@@ -20,10 +22,11 @@ const REFUSALS_BEFORE_ADVICE = 2;
 let cancelLatest: (() => void) | undefined;
 
 export class FaceLogin extends BaseElement {
-  static readonly observedAttributes = ATTRIBUTES;
+  static readonly observedAttributes = [...ATTRIBUTES, ...FLAGS];
 
   static {
     reflectAttributes(this.prototype, ATTRIBUTES);
+    reflectFlags(this.prototype, FLAGS);
     declareProperties(this.prototype, PROPERTIES);
   }
 
@@ -40,6 +43,10 @@ export class FaceLogin extends BaseElement {
   declare label?: string;
   /** Seconds that the camera may look. The default is 30. */
   declare timeout?: string;
+  /** Where the keys are. With `passkey`, one enrolment serves every device that has the passkey. */
+  declare keys?: "device" | "passkey";
+  /** With `keys="passkey"`: store the keys in this browser, so that later sign-ins need no prompt. */
+  declare remember: boolean;
   declare getGrant?: (context: { signal: AbortSignal }) => Promise<string> | string;
   declare getNonce?: (context: NonceContext) => Promise<string> | string;
   /** Sends the token to your backend. Success shows only once it has returned. */
@@ -61,6 +68,7 @@ export class FaceLogin extends BaseElement {
     },
     nameOf: (user) => this.nameOf?.(user) || user,
   });
+  readonly #visit = new Visit();
   /** Unset while the element is idle. */
   #status: Status | undefined;
   #running: AbortController | undefined;
@@ -94,6 +102,7 @@ export class FaceLogin extends BaseElement {
   cancel(): void {
     this.#running?.abort();
     this.#running = undefined;
+    this.#visit.end();
     if (this.#status) this.#show(undefined);
   }
 
@@ -122,7 +131,7 @@ export class FaceLogin extends BaseElement {
   }
 
   connectedCallback(): void {
-    upgradeProperties(this, [...ATTRIBUTES, "strings"]);
+    upgradeProperties(this, [...ATTRIBUTES, ...FLAGS, "strings"]);
     window.addEventListener("pagehide", this.#onPageHide);
     this.#texts.connect();
     this.#render();
@@ -149,11 +158,13 @@ export class FaceLogin extends BaseElement {
     const { signal } = running;
     cancelLatest = () => void (signal.aborted || this.state === "finishing" || this.cancel());
     // Once the camera is off, looking away should not lose an attempt that the server may have counted.
-    onLeave(this, signal, () => isSent(this.state) || this.cancel());
+    // A phone may hide the page behind its passkey prompt.
+    onLeave(this, signal, () => isSent(this.state) || (isPrompt(this.state) && document.hidden) || this.cancel());
     this.#fixedAction = this.action;
 
     const { status, event, delivered } = await perform(() => this.#settings(chosenUser), {
       video: this.#view.video,
+      visit: this.#visit,
       signal,
       show: (step) => void (signal.aborted || this.#show(step)),
     });
@@ -171,7 +182,7 @@ export class FaceLogin extends BaseElement {
   }
 
   #settings(chosenUser: string | undefined): Settings {
-    const { server, mode = "sign-in", timeout, embedder, liveness } = this;
+    const { server, mode = "sign-in", timeout, embedder, liveness, keys, remember } = this;
     const onToken = this.onToken ?? (this.#hookListener && hookOfListener(...this.#hookListener));
     const bound = <F>(callback: F): F => (typeof callback === "function" ? callback.bind(this) : callback);
     return {
@@ -179,11 +190,14 @@ export class FaceLogin extends BaseElement {
       mode,
       timeout,
       liveness,
+      keys,
+      remember,
       embedder: embedder ?? undefined,
       assets: this.assets || undefined,
       user: chosenUser ?? (this.user || undefined),
       action: mode === "confirm" ? this.#fixedAction : undefined,
       label: this.label || deviceName(navigator, (names) => this.#texts.get("label.device", names)),
+      nameOf: bound(this.nameOf),
       getGrant: bound(this.getGrant),
       getNonce: bound(this.getNonce),
       onToken: bound(onToken),
@@ -199,6 +213,7 @@ export class FaceLogin extends BaseElement {
   #render(): string {
     const { mode = "sign-in" } = this;
     const action = this.#status ? this.#fixedAction : this.action;
-    return this.#view.render(this.#status ?? { state: this.state }, { mode, action, changed: action !== this.action });
+    const context = { mode, action, changed: action !== this.action, passkey: this.keys === "passkey" };
+    return this.#view.render(this.#status ?? { state: this.state }, context);
   }
 }

@@ -17,3 +17,11 @@ export function onLeave(element: Element, signal: AbortSignal, leave: () => void
   const timer = setInterval(check, VISIBILITY_INTERVAL_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
 }
+
+/** It never settles if `signal` aborts first. */
+export function untilVisible(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (document.hidden) document.addEventListener("visibilitychange", () => resolve(), { signal, once: true });
+    else resolve();
+  });
+}

@@ -1,6 +1,7 @@
 import type { Embedder, Liveness } from "../camera/index.js";
 import { unlessAborted } from "../client/abort.js";
-import { createClient, FaceveilError } from "../client/index.js";
+import { hasCode } from "../client/errors.js";
+import { type ClientOptions, FaceveilError, type PasskeyPrompt } from "../client/index.js";
 import { requireSupportedBrowser } from "../client/support.js";
 import { type Ceremony, enroll, signIn, usersOf } from "./ceremony.js";
 import { type Announcement, errorDetail } from "./events.js";
@@ -17,6 +18,9 @@ export interface Settings {
   action: string | undefined;
   label: string;
   timeout: string | undefined;
+  keys: ClientOptions["keys"];
+  remember: boolean;
+  nameOf: ClientOptions["nameOf"];
   embedder: Embedder | undefined;
   liveness: Liveness | false | undefined;
   getGrant: ((context: { signal: AbortSignal }) => Promise<string> | string) | undefined;
@@ -31,16 +35,17 @@ export interface Outcome {
   delivered?: boolean;
 }
 
-type Stage = Pick<Ceremony, "video" | "signal" | "show">;
+type Stage = Pick<Ceremony, "video" | "visit" | "signal" | "show">;
 
 /** Runs what the settings ask for, from the press of the button to the last screen. It never rejects. */
-export async function perform(read: () => Settings, { video, signal, show }: Stage): Promise<Outcome> {
+export async function perform(read: () => Settings, { video, visit, signal, show }: Stage): Promise<Outcome> {
   let during: State = "preparing";
   let settings: Settings | undefined;
   const track = (status: Status) => {
     during = status.state;
     show(status);
   };
+  const onPrompt = (prompt: PasskeyPrompt | undefined) => show({ state: prompt ? `passkey_${prompt}` : during });
   const failure = (cause: unknown): Outcome => {
     const detail = errorDetail(cause);
     return { status: statusOfError(detail.error, during, settings?.mode), event: ["error", detail] };
@@ -48,11 +53,12 @@ export async function perform(read: () => Settings, { video, signal, show }: Sta
   try {
     settings = read();
     track({ state: "preparing" });
-    const ceremony = ceremonyOf(settings, { video, signal, show: track });
+    const ceremony = ceremonyOf(settings, { video, visit, signal, show: track }, onPrompt);
     if (settings.mode !== "enroll") return await recognise(ceremony, settings, failure);
     const credential = await unlessAborted(enroll(ceremony, settings.getGrant, settings.label), signal);
     return { status: { state: "enrolled" }, event: ["enrolled", { credential }] };
   } catch (cause) {
+    if (hasCode(cause, "passkey_needs_click")) return { status: { state: "passkey_needs_click" } };
     return failure(cause);
   }
 }
@@ -85,8 +91,8 @@ async function recognise(
   return { ...(await delivery.then(() => success, failure)), delivered: true };
 }
 
-function ceremonyOf(settings: Settings, stage: Stage): Ceremony {
-  const { server, assets, mode, user, timeout, embedder, liveness, onToken } = settings;
+function ceremonyOf(settings: Settings, stage: Stage, onPrompt: ClientOptions["onPrompt"]): Ceremony {
+  const { server, assets, mode, user, timeout, embedder, liveness, onToken, keys, remember, nameOf } = settings;
   const timeoutMs = timeout ? 1000 * Number(timeout) : undefined;
   if (!server) throw invalid("set the server attribute to the faceveil server's URL");
   if (!MODES.includes(mode)) throw invalid('mode must be "sign-in", "enroll" or "confirm"');
@@ -94,8 +100,8 @@ function ceremonyOf(settings: Settings, stage: Stage): Ceremony {
   if (timeoutMs !== undefined && !(timeoutMs > 0)) throw invalid("timeout must be a number of seconds");
   if (onToken && typeof onToken !== "function") throw invalid("onToken must be a function");
   requireSupportedBrowser();
-  const client = createClient({ server, assets });
-  return { ...stage, client, models: new Models(embedder, assets), liveness, timeoutMs };
+  const client = stage.visit.client({ server, assets, keys, remember }, { nameOf, onPrompt });
+  return { ...stage, client, passkey: keys === "passkey", models: new Models(embedder, assets), liveness, timeoutMs };
 }
 
 function invalid(message: string): FaceveilError {

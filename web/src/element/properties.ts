@@ -15,6 +15,21 @@ export function reflectAttributes(prototype: object, names: readonly string[]): 
   }
 }
 
+/** The same for attributes that are on while they are there. Templates that spell a false value mean it. */
+export function reflectFlags(prototype: object, names: readonly string[]): void {
+  for (const name of names) {
+    Object.defineProperty(prototype, name, {
+      get(this: Element) {
+        return (this.getAttribute(name) ?? "false") !== "false";
+      },
+      set(this: Element, value: unknown) {
+        if (value && value !== "false") this.setAttribute(name, "");
+        else this.removeAttribute(name);
+      },
+    });
+  }
+}
+
 /** For plain properties. Unlike class fields, these keep a value that was set before the element was defined. */
 export function declareProperties(prototype: object, names: readonly string[]): void {
   for (const name of names) Object.defineProperty(prototype, name, { writable: true });

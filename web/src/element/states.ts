@@ -24,7 +24,7 @@ export interface Status {
   /** Why a capture failed. Its texts replace the state's. */
   hint?: string;
   /** Texts that fit this case of the state better, unless the application has replaced only the state's own. */
-  variant?: "recognised" | "unreachable" | "no_answer" | "stalled";
+  variant?: "recognised" | "unreachable" | "no_answer" | "stalled" | "passkey_enrolled" | "passkey_gone";
   /** The application's words, in place of the line of help. */
   reason?: string;
   /** The person's face or moves were turned down. */
@@ -36,10 +36,12 @@ export interface Status {
 export interface Look {
   tone: "idle" | "busy" | "success" | "problem";
   icon: Icon;
-  button: "sign_in" | "enroll" | "confirm" | "cancel" | "busy" | "retry" | "back" | "done";
+  button: "sign_in" | "enroll" | "confirm" | "continue" | "cancel" | "busy" | "retry" | "back" | "done";
 }
 
 const problem = (icon: Icon, button: Look["button"]): Look => ({ tone: "problem", icon, button });
+
+const PROMPT: Look = { tone: "busy", icon: "key", button: "cancel" };
 
 const LOOKS = new Map<State, Look>([
   ["sign_in", { tone: "idle", icon: "face", button: "sign_in" }],
@@ -63,6 +65,14 @@ const LOOKS = new Map<State, Look>([
   ["model_faulty", problem("alert", "back")],
   ["not_enrolled", { tone: "idle", icon: "key", button: "back" }],
   ["other_way", { tone: "idle", icon: "key", button: "back" }],
+  ["passkey_create", PROMPT],
+  ["passkey_again", PROMPT],
+  ["passkey_get", PROMPT],
+  ["passkey_needs_click", { tone: "idle", icon: "key", button: "continue" }],
+  ["passkey_cancelled", problem("key", "retry")],
+  ["passkey_no_prf", problem("key", "retry")],
+  ["passkey_unsupported", problem("alert", "back")],
+  ["wrong_passkey", problem("key", "retry")],
   ["no_match", problem("puzzled", "retry")],
   ["liveness_failed", problem("puzzled", "retry")],
   ["wait", problem("clock", "retry")],
@@ -90,11 +100,22 @@ export function isSent(state: State): boolean {
   return state === "sending" || state === "renewing" || state === "finishing";
 }
 
+/** Whether the platform's passkey prompt is open. */
+export function isPrompt(state: State): boolean {
+  return lookOf(state) === PROMPT;
+}
+
+/** The states whose own texts speak of one browser. */
+export function passkeyVariant(state: State): Status["variant"] {
+  if (state === "enrolled") return "passkey_enrolled";
+  return state === "revoked" || state === "outdated" ? "passkey_gone" : undefined;
+}
+
 /** Until a template is sent, and wherever the person is stuck, but not where another way could pay twice. */
 export function offersOtherWay(state: State): boolean {
   const { tone } = lookOf(state);
   if (tone === "busy") return !isSent(state);
-  return tone === "problem" ? state !== "confirm_unknown" : state === "not_enrolled";
+  return tone === "problem" ? state !== "confirm_unknown" : state === "not_enrolled" || state === "passkey_needs_click";
 }
 
 /** Codes that mean the same to the person as another state. */

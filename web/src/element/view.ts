@@ -2,7 +2,7 @@ import { adopt, html, ignoreRepeats, setText, svg } from "./dom.js";
 import { formatWait } from "./duration.js";
 import { ICONS } from "./icons.js";
 import type { Texts } from "./language.js";
-import { lookOf, type Mode, offersOtherWay, type Status } from "./states.js";
+import { lookOf, type Mode, offersOtherWay, passkeyVariant, type Status } from "./states.js";
 import type { StringKey } from "./strings.js";
 import { STYLES } from "./styles.js";
 
@@ -18,6 +18,7 @@ export interface Context {
   action: string | undefined;
   /** The page has moved on to another action, which a new try would confirm in place of this one. */
   changed: boolean;
+  passkey: boolean;
 }
 
 const OTHER_WAYS = {
@@ -120,7 +121,7 @@ export class View {
     this.#renderButton(status, context);
     this.#renderOtherWay(status, context);
     this.#renderUsers(status.users);
-    return this.#renderMessage(status);
+    return this.#renderMessage({ ...status, variant: (context.passkey && passkeyVariant(state)) || status.variant });
   }
 
   #renderMessage({ state, hint, variant, warning, reason, advise }: Status): string {
@@ -139,11 +140,13 @@ export class View {
   #renderButton(status: Status, context: Context): void {
     clearTimeout(this.#countdown);
     const usual = lookOf(status.state).button;
-    const button = usual === "retry" && context.changed ? "back" : usual;
+    // With a passkey, the prompt comes before the camera.
+    const prompts = usual === "enroll" && context.passkey && !Object.hasOwn(this.#texts.own, "button.enroll");
+    const button = usual === "retry" && context.changed ? "back" : prompts ? "continue" : usual;
     const seconds = Math.ceil(((status.retryAt ?? 0) - Date.now()) / 1000);
     const waiting = seconds > 0;
     const blocked = waiting ? !status.shared : button === "busy";
-    const starts = !waiting && ["sign_in", "enroll", "confirm", "retry"].includes(button);
+    const starts = !waiting && ["sign_in", "enroll", "confirm", "continue", "retry"].includes(button);
     const label = (left: number) =>
       waiting
         ? this.#texts.get(blocked ? "button.wait" : "button.wait_or_back", {

@@ -31,7 +31,7 @@ const LOGIN_EVENTS = {
 
 export type FaceLoginProps = PropsOf<
   FaceLoginElement,
-  "assets" | "mode" | "user" | "label" | "action" | (typeof LOGIN_PROPERTIES)[number],
+  "assets" | "mode" | "user" | "label" | "action" | "keys" | "remember" | (typeof LOGIN_PROPERTIES)[number],
   FaceLoginDetails,
   typeof LOGIN_EVENTS
 > & {

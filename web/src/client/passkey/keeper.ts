@@ -10,7 +10,7 @@ import type { Keeper, Lookup, SignedIn } from "../keeper.js";
 import type { EnrollOptionsReply, OfferedProfile } from "../messages.js";
 import { generateSigningKey } from "../signing.js";
 import type { Account, StoredCredential } from "../store.js";
-import type { EnrollOptions, PasskeyOptions, SignInOptions } from "../types.js";
+import type { ClientOptions, EnrollOptions, PasskeyOptions, PasskeyPrompt, SignInOptions } from "../types.js";
 import { enroll } from "./enroll.js";
 import { Held } from "./held.js";
 import { findKeys, lookUp, noPrf, randomBytes, siteOf, withKeys } from "./keys.js";
@@ -25,7 +25,7 @@ type Use<T> = (session: Session, keys: StoredCredential) => Promise<T>;
 /** Keys that derive from a passkey. One prompt serves until a sign-in or an enrolment succeeds. */
 export class PasskeyKeeper implements Keeper {
   readonly #connection: Connection;
-  readonly #remember: boolean;
+  readonly #options: ClientOptions;
   #held: Held | undefined;
   /** Aborts the prompt that is open. */
   #locking = new AbortController();
@@ -33,9 +33,9 @@ export class PasskeyKeeper implements Keeper {
   /** Kept when the last click was too long ago, so that the next leads straight to the prompt. */
   #ready: { grant: string; reply: EnrollOptionsReply } | undefined;
 
-  constructor(connection: Connection, remember: boolean) {
+  constructor(connection: Connection, options: ClientOptions) {
     this.#connection = connection;
-    this.#remember = remember;
+    this.#options = options;
   }
 
   async list(): Promise<Account[]> {
@@ -45,7 +45,7 @@ export class PasskeyKeeper implements Keeper {
 
   async checkStorage(): Promise<void> {
     await requirePasskeys();
-    if (this.#remember) await this.#connection.store.check((await generateSigningKey()).privateKey);
+    if (this.#options.remember) await this.#connection.store.check((await generateSigningKey()).privateKey);
   }
 
   async createPasskey(options: PasskeyOptions): Promise<void> {
@@ -106,6 +106,13 @@ export class PasskeyKeeper implements Keeper {
     return done;
   }
 
+  #announced<T>(prompt: PasskeyPrompt, ask: () => Promise<T>): Promise<T> {
+    // Apart from the call, so that the application's error cannot lose the answer.
+    const announce = (open?: PasskeyPrompt) => queueMicrotask(() => this.#options.onPrompt?.(open));
+    announce(prompt);
+    return ask().finally(announce);
+  }
+
   /** A prompt can succeed in the moment in which it is aborted. */
   #hold(passkey: Held, prompting: AbortSignal): Held {
     if (!prompting.aborted) return (this.#held = passkey);
@@ -126,7 +133,7 @@ export class PasskeyKeeper implements Keeper {
         this.#ready = undefined;
         const offer = chooseProfile(reply.profiles, model, samples?.[0].length);
         if (samples) session.wasm.checkOnePerson(samples, offer.linkCosine);
-        const passkey = await this.#draft(session, reply.user, offer, options, prompting).catch((error: unknown) => {
+        const passkey = await this.#draft(session, reply.user, offer, prompting).catch((error: unknown) => {
           if (hasCode(error, "passkey_needs_click")) this.#ready = { grant, reply };
           throw error;
         });
@@ -136,25 +143,21 @@ export class PasskeyKeeper implements Keeper {
   }
 
   /** The passkey that was made for this enrolment, or else a new one. */
-  async #draft(
-    session: Session,
-    user: string,
-    { profile }: OfferedProfile,
-    { nameOf, onSecondPrompt }: PasskeyOptions,
-    prompting: AbortSignal,
-  ): Promise<Held> {
+  async #draft(session: Session, user: string, { profile }: OfferedProfile, prompting: AbortSignal): Promise<Held> {
     let passkey = this.#held;
     let lacksPrf = false;
     if (!passkey?.live || passkey.draft?.user !== user || passkey.draft.profile !== profile) {
       passkey?.release();
       const handle = session.wasm.bytes("newHandle", ...siteOf(session), profile, randomBytes()).slice();
-      const answer = await create(handle, nameOf?.(user) || user, prompting);
+      const answer = await this.#announced("create", () =>
+        create(handle, this.#options.nameOf?.(user) || user, prompting),
+      );
       passkey = this.#hold(new Held(answer, { user, profile, mayBeStored: false }), prompting);
       lacksPrf = answer.lacksPrf;
     }
     if (!passkey.answer.secret && !lacksPrf) {
-      onSecondPrompt?.();
-      passkey.complete(await get(prompting, passkey.answer));
+      const made = passkey.answer;
+      passkey.complete(await this.#announced("again", () => get(prompting, made)));
     }
     if (passkey.answer.secret) return passkey;
     passkey.release();
@@ -195,7 +198,7 @@ export class PasskeyKeeper implements Keeper {
     await requirePasskeys();
     // The module loads while the person answers. A failure shows when it is needed.
     this.#connection.loadModule(undefined).catch(() => {});
-    return this.#hold(new Held(await get(prompting)), prompting);
+    return this.#hold(new Held(await this.#announced("get", () => get(prompting))), prompting);
   }
 
   async #find(session: Session, passkey: Held, user: string | undefined): Promise<StoredCredential> {
@@ -233,12 +236,12 @@ export class PasskeyKeeper implements Keeper {
   /** Storage only spares a prompt, so its failure costs no more than one. */
   async #remembered(): Promise<StoredCredential[]> {
     const { store } = this.#connection;
-    return this.#remember ? store.list().catch(() => []) : [];
+    return this.#options.remember ? store.list().catch(() => []) : [];
   }
 
   /** Called only once the server has accepted the face, so that a stranger's try leaves nothing behind. */
   async #keep(keys: StoredCredential): Promise<void> {
-    if (!this.#remember) return;
+    if (!this.#options.remember) return;
     const earlier = (await this.#remembered()).filter(({ id, user }) => user === keys.user && id !== keys.id);
     await this.#connection.store.change({ save: keys, remove: earlier }).catch(() => {});
   }

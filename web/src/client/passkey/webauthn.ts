@@ -13,6 +13,7 @@ export const PROMPT_MS = 300_000;
 /** EdDSA, ES256 and RS256. The passkey's own signatures are never checked, so any will do. */
 const ALGORITHMS = [-8, -7, -257];
 const FLAGS_AT = 32;
+const USER_VERIFIED = 1 << 2;
 const BACKED_UP = 1 << 4;
 
 export interface Answer {
@@ -56,8 +57,13 @@ export async function create(
     authenticatorSelection: { residentKey: "required", requireResidentKey: true, userVerification: "required" },
   };
   const made = await prompt(() => navigator.credentials.create({ publicKey, signal }), signal);
-  const data = (made.response as AuthenticatorAttestationResponse).getAuthenticatorData?.();
-  return { ...answerOf(made, handle, data), lacksPrf: made.getClientExtensionResults().prf?.enabled === false };
+  try {
+    const data = (made.response as AuthenticatorAttestationResponse).getAuthenticatorData();
+    return { ...answerOf(made, handle, data), lacksPrf: made.getClientExtensionResults().prf?.enabled === false };
+  } catch (error) {
+    signalGone(made);
+    throw error;
+  }
 }
 
 /** Without `only`, the person picks one of the site's passkeys. */
@@ -105,9 +111,12 @@ async function prompt(ask: () => Promise<Credential | null>, signal: AbortSignal
   throw new FaceveilError("passkey_cancelled", "the prompt was cancelled or timed out, or found no passkey", { cause });
 }
 
-function answerOf(credential: PublicKeyCredential, handle: Bytes, data: ArrayBuffer | undefined): Answer {
+function answerOf(credential: PublicKeyCredential, handle: Bytes, data: ArrayBuffer): Answer {
   const output = credential.getClientExtensionResults().prf?.results?.first;
-  const flags = data ? (new Uint8Array(data)[FLAGS_AT] ?? 0) : 0;
+  const flags = new Uint8Array(data)[FLAGS_AT] ?? 0;
+  // WebAuthn leaves this check to a server, and none sees the answer.
+  if (!(flags & USER_VERIFIED))
+    throw new FaceveilError("passkey_cancelled", "the authenticator did not verify the user");
   const secret = output ? new Uint8Array(output as ArrayBuffer) : undefined;
   return { id: credential.id, rawId: credential.rawId, handle, synced: (flags & BACKED_UP) !== 0, secret };
 }

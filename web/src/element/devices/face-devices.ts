@@ -6,7 +6,7 @@ import { Texts } from "../language.js";
 import { type ListenerMethod, reflectAttributes, upgradeProperties } from "../properties.js";
 import { type GetDevices, listDevices, type RemoveDevice } from "./backend.js";
 import { emit, type FaceDevicesEventMap } from "./events.js";
-import { forgetKeys, heldIds } from "./keys.js";
+import { forgetKeys, forgetPasskey, heldIds } from "./keys.js";
 import { findIn, initialState, keyOf, type Outcome, outcomeAfter, type State } from "./state.js";
 import { DEFAULT_DEVICE_STRINGS, type DeviceStringKey, type DeviceStrings } from "./strings.js";
 import { TRANSLATIONS } from "./translations/index.js";
@@ -124,8 +124,10 @@ export class FaceDevices extends BaseElement {
       if (signal.aborted) return;
       const { outcome: before } = state;
       // Only a list's word is taken for this: keys that were still good cannot be brought back.
-      if (before && before.kind !== "refused" && held.has(before.device.id) && !findIn(devices, before.device)) {
-        await forgetKeys(server, before.device.id);
+      if (before && before.kind !== "refused" && !findIn(devices, before.device)) {
+        const { id, passkey } = before.device;
+        if (passkey) await forgetPasskey(server, passkey.handle);
+        else if (held.has(id)) await forgetKeys(server, id);
         if (signal.aborted) return;
       }
       const chosen = state.chosen && (findIn(devices, state.chosen) ?? (state.removing ? state.chosen : undefined));

@@ -2,6 +2,7 @@
 import { within } from "../../client/abort.js";
 import { createClient } from "../../client/client.js";
 import { folderUrl } from "../../client/http.js";
+import { signalGone } from "../../client/passkey/webauthn.js";
 import { Store } from "../../client/store.js";
 
 const STORAGE_MS = 3000;
@@ -16,4 +17,12 @@ export async function heldIds(server: string): Promise<Set<string>> {
 /** Keys that stay open nothing, and the next sign-in deletes them. */
 export async function forgetKeys(server: string, id: string): Promise<void> {
   await within(STORAGE_MS, undefined, () => createClient({ server }).forget(id)).catch(() => {});
+}
+
+/** Has the platform remove a passkey whose credential is gone, and deletes what this browser remembered of it. */
+export async function forgetPasskey(server: string, handle: string): Promise<void> {
+  signalGone({ handle });
+  const store = new Store(folderUrl("server", server).href, "passkey");
+  const forget = async () => store.change({ remove: (await store.list()).filter((keys) => keys.handle === handle) });
+  await within(STORAGE_MS, undefined, forget).catch(() => {});
 }

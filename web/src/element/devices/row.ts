@@ -23,6 +23,7 @@ export class Row {
   readonly #id = `device-${++rows}`;
   readonly #name = html("bdi", { class: "name", part: "name" });
   readonly #here = html("span", { class: "badge here", part: "this-device" });
+  readonly #passkey = html("span", { class: "badge", part: "passkey" });
   readonly #status = html("span", { class: "badge", part: "status" });
   readonly #enrolled = html("span", {});
   readonly #used = html("span", {});
@@ -51,7 +52,7 @@ export class Row {
     html(
       "div",
       { class: "summary" },
-      html("div", {}, this.#name, html("p", { class: "badges" }, this.#here, " ", this.#status)),
+      html("div", {}, this.#name, html("p", { class: "badges" }, this.#here, " ", this.#passkey, " ", this.#status)),
       this.remove,
       html("p", { class: "dates", part: "dates", id: `${this.#id}-dates` }, this.#enrolled, " ", this.#used),
     ),
@@ -74,6 +75,8 @@ export class Row {
   render(device: CredentialInfo, { here, removable, asked, busy }: RowState, texts: DeviceTexts): void {
     setText(this.#name, nameOf(texts, device));
     setText(this.#here, here ? texts.get("this_device") : "");
+    const { passkey } = device;
+    setText(this.#passkey, passkey ? texts.get(passkey.synced ? "synced_passkey" : "passkey") : "");
     setText(this.#status, texts.find(`status.${device.status}`) ?? "");
     this.#status.classList.toggle("problem", device.status !== "active");
 
@@ -91,7 +94,7 @@ export class Row {
     this.#confirmation.hidden = !asked;
     if (!asked) return;
     setNamedText(this.#question, texts, busy ? "removing" : "confirm", device);
-    setText(this.#effect, texts.get(here ? "confirm.this_device" : "confirm.help"));
+    setText(this.#effect, texts.get(passkey ? "confirm.passkey" : here ? "confirm.this_device" : "confirm.help"));
     setText(this.keep, texts.get("button.keep"));
     setText(this.#confirm, texts.get("button.remove"));
   }

@@ -6,6 +6,8 @@ export const DEFAULT_DEVICE_STRINGS = {
   "empty.help": "A device shows here once you set up face sign-in on it.",
   unnamed: "Unnamed device",
   this_device: "This device",
+  passkey: "Passkey",
+  synced_passkey: "Synced passkey",
   enrolled: "Added {date}",
   used: "Last used {date}",
   unused: "Not used yet",
@@ -17,6 +19,8 @@ export const DEFAULT_DEVICE_STRINGS = {
   "confirm.help": "Face sign-in will stop working on that device.",
   "confirm.this_device":
     "Face sign-in will stop working in this browser. Make sure that you have another way to sign in.",
+  "confirm.passkey":
+    "Face sign-in will stop working on every device that uses this passkey. Make sure that you have another way to sign in.",
   removing: "Removing {name}",
   removed: "Removed {name}",
   refused: "Couldn’t remove {name}",

@@ -8,6 +8,8 @@ export default {
   "empty.help": "Ein Gerät erscheint hier, sobald Sie darauf die Gesichtsanmeldung einrichten.",
   unnamed: "Unbenanntes Gerät",
   this_device: "Dieses Gerät",
+  passkey: "Mit Passkey",
+  synced_passkey: "Synchronisierter Passkey",
   enrolled: "Hinzugefügt: {date}",
   used: "Zuletzt verwendet: {date}",
   unused: "Noch nicht verwendet",
@@ -19,6 +21,8 @@ export default {
   "confirm.help": "Die Gesichtsanmeldung funktioniert auf jenem Gerät dann nicht mehr.",
   "confirm.this_device":
     "Die Gesichtsanmeldung funktioniert in diesem Browser dann nicht mehr. Stellen Sie sicher, dass Sie sich anders anmelden können.",
+  "confirm.passkey":
+    "Die Gesichtsanmeldung funktioniert dann auf keinem Gerät mehr, das diesen Passkey verwendet. Stellen Sie sicher, dass Sie sich anders anmelden können.",
   removing: "{name} wird entfernt",
   removed: "{name} wurde entfernt",
   refused: "{name} konnte nicht entfernt werden",

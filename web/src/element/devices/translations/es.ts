@@ -8,6 +8,8 @@ export default {
   "empty.help": "Un dispositivo aparece aquí cuando configuras en él el acceso facial.",
   unnamed: "Dispositivo sin nombre",
   this_device: "Este dispositivo",
+  passkey: "Llave de acceso",
+  synced_passkey: "Llave de acceso sincronizada",
   enrolled: "Añadido: {date}",
   used: "Último uso: {date}",
   unused: "Aún sin usar",
@@ -19,6 +21,8 @@ export default {
   "confirm.help": "El acceso facial dejará de funcionar en ese dispositivo.",
   "confirm.this_device":
     "El acceso facial dejará de funcionar en este navegador. Asegúrate de tener otra forma de iniciar sesión.",
+  "confirm.passkey":
+    "El acceso facial dejará de funcionar en todos los dispositivos que usen esta llave de acceso. Asegúrate de tener otra forma de iniciar sesión.",
   removing: "Quitando {name}",
   removed: "Se ha quitado {name}",
   refused: "No se ha podido quitar {name}",

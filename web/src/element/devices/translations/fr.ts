@@ -8,6 +8,8 @@ export default {
   "empty.help": "Un appareil apparaît ici dès que vous y configurez la connexion faciale.",
   unnamed: "Appareil sans nom",
   this_device: "Cet appareil",
+  passkey: "Clé d’accès",
+  synced_passkey: "Clé d’accès synchronisée",
   enrolled: "Ajouté le {date}",
   used: "Dernière utilisation le {date}",
   unused: "Pas encore utilisé",
@@ -19,6 +21,8 @@ export default {
   "confirm.help": "La connexion faciale ne fonctionnera plus sur cet appareil-là.",
   "confirm.this_device":
     "La connexion faciale ne fonctionnera plus dans ce navigateur. Assurez-vous d’avoir un autre moyen de vous connecter.",
+  "confirm.passkey":
+    "La connexion faciale ne fonctionnera plus sur aucun appareil qui utilise cette clé d’accès. Vérifiez que vous avez un autre moyen de vous connecter.",
   removing: "Retrait de {name} en cours",
   removed: "{name} a été retiré",
   refused: "Impossible de retirer {name}",

@@ -8,6 +8,8 @@ export default {
   "empty.help": "Perangkat muncul di sini setelah Anda menyiapkan masuk dengan wajah di sana.",
   unnamed: "Perangkat tanpa nama",
   this_device: "Perangkat ini",
+  passkey: "Kunci sandi",
+  synced_passkey: "Kunci sandi tersinkron",
   enrolled: "Ditambahkan {date}",
   used: "Terakhir dipakai {date}",
   unused: "Belum dipakai",
@@ -19,6 +21,8 @@ export default {
   "confirm.help": "Masuk dengan wajah tidak akan berfungsi lagi di perangkat itu.",
   "confirm.this_device":
     "Masuk dengan wajah tidak akan berfungsi lagi di browser ini. Pastikan Anda punya cara lain untuk masuk.",
+  "confirm.passkey":
+    "Masuk dengan wajah akan berhenti berfungsi di semua perangkat yang memakai kunci sandi ini. Pastikan Anda punya cara lain untuk masuk.",
   removing: "Menghapus {name}",
   removed: "{name} telah dihapus",
   refused: "Tidak dapat menghapus {name}",

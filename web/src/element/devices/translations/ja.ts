@@ -8,6 +8,8 @@ export default {
   "empty.help": "顔ログインを設定した端末がここに表示されます。",
   unnamed: "名前のない端末",
   this_device: "この端末",
+  passkey: "パスキー",
+  synced_passkey: "同期されたパスキー",
   enrolled: "追加: {date}",
   used: "最終使用: {date}",
   unused: "未使用",
@@ -18,6 +20,8 @@ export default {
   confirm: "{name} を削除しますか？",
   "confirm.help": "その端末で顔ログインが使えなくなります。",
   "confirm.this_device": "このブラウザで顔ログインが使えなくなります。別のログイン方法があることを確認してください。",
+  "confirm.passkey":
+    "このパスキーを使うすべてのデバイスで顔ログインが使えなくなります。別のログイン方法があることを確認してください。",
   removing: "{name} を削除しています",
   removed: "{name} を削除しました",
   refused: "{name} を削除できませんでした",

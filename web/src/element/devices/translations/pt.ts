@@ -8,6 +8,8 @@ export default {
   "empty.help": "Um dispositivo aparece aqui quando você configura o acesso facial nele.",
   unnamed: "Dispositivo sem nome",
   this_device: "Este dispositivo",
+  passkey: "Chave de acesso",
+  synced_passkey: "Chave de acesso sincronizada",
   enrolled: "Adicionado em {date}",
   used: "Último uso em {date}",
   unused: "Ainda não usado",
@@ -19,6 +21,8 @@ export default {
   "confirm.help": "O acesso facial deixará de funcionar nesse dispositivo.",
   "confirm.this_device":
     "O acesso facial deixará de funcionar neste navegador. Confira se você tem outra forma de entrar.",
+  "confirm.passkey":
+    "O acesso facial deixará de funcionar em todos os dispositivos que usam esta chave de acesso. Confirme que você tem outra forma de entrar.",
   removing: "Removendo {name}",
   removed: "{name} foi removido",
   refused: "Não foi possível remover {name}",

@@ -8,6 +8,8 @@ export default {
   "empty.help": "Bir cihazda yüzle girişi kurduğunuzda o cihaz burada görünür.",
   unnamed: "Adsız cihaz",
   this_device: "Bu cihaz",
+  passkey: "Geçiş anahtarı",
+  synced_passkey: "Eşitlenen geçiş anahtarı",
   enrolled: "Eklendi: {date}",
   used: "Son kullanım: {date}",
   unused: "Henüz kullanılmadı",
@@ -18,6 +20,8 @@ export default {
   confirm: "{name} kaldırılsın mı?",
   "confirm.help": "Yüzle giriş o cihazda artık çalışmayacak.",
   "confirm.this_device": "Yüzle giriş bu tarayıcıda artık çalışmayacak. Başka bir giriş yolunuz olduğundan emin olun.",
+  "confirm.passkey":
+    "Yüzle giriş, bu geçiş anahtarını kullanan hiçbir cihazda çalışmayacak. Başka bir giriş yolunuz olduğundan emin olun.",
   removing: "{name} kaldırılıyor",
   removed: "{name} kaldırıldı",
   refused: "{name} kaldırılamadı",
