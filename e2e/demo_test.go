@@ -96,6 +96,7 @@ func TestWidgetDemo(t *testing.T) {
 	command := filepath.Join(t.TempDir(), "faceveil")
 	webtest.Run(t, webtest.Root(t), "go", "build", "-o", command, "./cmd/faceveil")
 	t.Run("generated samples", func(t *testing.T) { testDemoSamples(t, openDemo(t, command, webtest.Site(t))) })
+	t.Run("a passkey", func(t *testing.T) { testDemoPasskey(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("files", func(t *testing.T) { testDemoFiles(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("faults", func(t *testing.T) { testDemoFaults(t, command) })
 	t.Run("camera", func(t *testing.T) {
@@ -213,4 +214,21 @@ func runElement(page *chromium.Page) string {
 		await element.start();
 		return element.state;
 	}`)
+}
+
+func testDemoPasskey(t *testing.T, page demoPage) {
+	authenticator := page.AddAuthenticator()
+	click(page.Page, `label:has([value="samples"])`)
+	click(page.Page, `label:has([value="passkey"])`)
+	assert.Contains(t, page.press("#sign-in"), "No passkey was used")
+	require.Contains(t, page.press("#enroll"), "The key is in the passkey")
+	page.Wipe(page.origin)
+	assert.Contains(t, page.press("#impostor"), "not the enrolled face")
+	assert.Contains(t, page.press("#sign-in"), "Signed in as alice")
+	list := deviceList{page.Page}
+	list.waitFor("Synced passkey")
+	page.look(t, "passkey")
+	list.removeFirst()
+	awaitPasskeys(t, page.Page, authenticator, 0)
+	assertOnlyRefusalsLogged(t, page.Page)
 }

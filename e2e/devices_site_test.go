@@ -21,8 +21,10 @@ type accountSite struct{ *widgetSite }
 
 type accountRequest struct{ User, ID, Action, Token, Nonce string }
 
-func startAccountSite(tb testing.TB) accountSite {
-	site := accountSite{startWidgetSite(tb)}
+func startAccountSite(tb testing.TB) accountSite { return startAccountSiteAt(tb, "127.0.0.1") }
+
+func startAccountSiteAt(tb testing.TB, host string) accountSite {
+	site := accountSite{startWidgetSiteAt(tb, host)}
 	ctx := tb.Context()
 	var actions sync.Map // by nonce
 	for name, route := range map[string]func(accountRequest) (any, error){

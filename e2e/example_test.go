@@ -44,6 +44,7 @@ func testViteExample(t *testing.T, app string) {
 		run  func(*testing.T, bankPage)
 	}{
 		{"enrol, sign in, pay and remove", testBankJourney},
+		{"a passkey", testBankPasskey},
 		{"the password is never left in the form", testBankPassword},
 		{"a shared browser lists names", testBankNames},
 		{"amounts and results", testBankAmounts},
@@ -104,6 +105,30 @@ func testBankJourney(t *testing.T, page bankPage) {
 	page.removeDevice()
 	page.says("main", "You’re signed out.")
 	assert.Contains(t, []string{"revoked", "not_enrolled"}, page.run("face-login"))
+}
+
+func testBankPasskey(t *testing.T, page bankPage) {
+	authenticator := page.AddAuthenticator()
+	page.signUp("Traveller")
+	page.click("#passkey")
+	page.sites.yesterday(func() { require.Equal(t, "enrolled", page.run("#enroll"), page.text("#enroll")) })
+	page.says("face-devices", "Synced passkey")
+	assert.Equal(t, "Traveller", authenticator.Passkeys()[0].UserName)
+	page.inspect("passkey")
+
+	// As on another computer, with no session, no keys and no choice.
+	page.Wipe(page.sites.origin)
+	page.reload()
+	page.click("#passkey")
+	page.signInByFace()
+	page.reload()
+	require.Equal(t, "confirmed", page.run("#pay"))
+
+	page.removeDevice()
+	page.says("main", "You’re signed out.")
+	assert.Contains(t, []string{"revoked", "passkey_cancelled"}, page.run("face-login"))
+	awaitPasskeys(t, page.Page, authenticator, 0)
+	page.click("#passkey")
 }
 
 func postPayment(page bankPage, body string) int {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -39,7 +40,14 @@ type widgetFault func(http.ResponseWriter, *http.Request) bool
 
 func startWidgetSite(tb testing.TB) *widgetSite {
 	tb.Helper()
+	return startWidgetSiteAt(tb, "127.0.0.1")
+}
+
+// startWidgetSiteAt takes a name of the loopback address.
+func startWidgetSiteAt(tb testing.TB, host string) *widgetSite {
+	tb.Helper()
 	site := startWidgetPages(tb)
+	site.URL = strings.Replace(site.URL, "127.0.0.1", host, 1)
 	site.startAPI(server.Config{Policies: servertest.Builtin(tb)})
 	return site
 }

@@ -25,6 +25,14 @@ export function explain(error: unknown): string {
       return "To try the demo without a camera, choose Generated above.";
     case "unknown_credential":
       return "The server no longer knows this device. Enrol again.";
+    case "passkey_cancelled":
+      return "No passkey was used. Try again, and enrol first if you have none.";
+    case "passkey_no_prf":
+      return "That passkey cannot hold a key: it lacks WebAuthn's PRF. Try another password manager or security key.";
+    case "passkey_unsupported":
+      return "This browser cannot keep the key in a passkey here. Choose This browser above.";
+    case "wrong_passkey":
+      return "That passkey is not the one for this account in this demo. Choose another, or enrol.";
     default:
       return `${error.message} (${error.code})`;
   }

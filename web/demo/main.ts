@@ -13,13 +13,14 @@ import { watchRequests } from "./wire.js";
 const TYPING_PAUSE_MS = 250;
 
 watchRequests();
-const face = createClient({ server: "/" });
+const clients = { device: createClient({ server: "/" }), passkey: createClient({ server: "/", keys: "passkey" }) };
 const userField = byId<HTMLInputElement>("user");
 const login = document.querySelector("face-login")!;
 const devices = document.querySelector("face-devices")!;
 
 const chosen = (group: string): string => document.querySelector<HTMLInputElement>(`#${group} :checked`)?.value ?? "";
 const choice = (value: string) => document.querySelector<HTMLInputElement>(`input[value="${value}"]`)!;
+const keys = () => (chosen("keys") === "passkey" ? "passkey" : "device");
 
 function account(): string {
   const user = userField.value.trim();
@@ -43,7 +44,7 @@ async function enroll(signal: AbortSignal): Promise<string> {
   const samples = await embeddings(user, 3);
   const label = deviceName(navigator, ({ browser, system }) => `${browser} on ${system}`);
   const grant = await backend.grant(user, signal);
-  await face.enroll({ ...samples, grant, label, signal }).finally(() => void devices.refresh());
+  await clients[keys()].enroll({ ...samples, grant, label, signal }).finally(() => void devices.refresh());
   return enrolled(user);
 }
 
@@ -51,12 +52,14 @@ async function signIn(signal: AbortSignal, person?: string): Promise<string> {
   const user = account();
   const samples = await embeddings(person ?? user, 1);
   const nonce = await backend.nonce(signal);
-  const { token } = await face.signIn({ user, ...samples, nonce, signal }).finally(() => void devices.refresh());
+  const { token } = await clients[keys()]
+    .signIn({ user, ...samples, nonce, signal })
+    .finally(() => void devices.refresh());
   return signedIn(await backend.verify(token, nonce, signal));
 }
 
 const enrolled = (user: string) =>
-  `Enrolled ${user}. The key is in this browser, and the sealed template on the server.`;
+  `Enrolled ${user}. The key is in ${keys() === "passkey" ? "the passkey" : "this browser"}, and the sealed template on the server.`;
 const signedIn = (user: string) => `Signed in as ${user}. The application checked the token and its nonce.`;
 
 function onPress(id: string, doing: string, action: Parameters<typeof act>[1]): void {
@@ -68,6 +71,8 @@ function onPress(id: string, doing: string, action: Parameters<typeof act>[1]): 
 function showChoices(): void {
   clearResult();
   login.cancel();
+  clients.passkey.lock();
+  login.keys = keys();
   login.mode = chosen("mode") === "enroll" ? "enroll" : "sign-in";
   login.user = devices.user = userField.value.trim();
   devices.hidden = !devices.user;
@@ -123,5 +128,5 @@ showChoices();
 Promise.all([
   backend.notice().then((notice) => Object.assign(byId("notice"), { textContent: notice, hidden: !notice })),
   loadModels(),
-  face.preload(),
+  clients.device.preload(),
 ]).catch((error: unknown) => byId("result").textContent || showResult(explain(error), "bad"));

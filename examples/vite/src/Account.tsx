@@ -1,10 +1,11 @@
 import { FaceDevices, FaceLogin } from "faceveil/react";
 import { useActionState, useState } from "react";
 import { auth, problemOf, type Session } from "./backend.ts";
+import type { KeysProps } from "./keys.tsx";
 import { Payments } from "./Payments.tsx";
 import { Problem } from "./Problem.tsx";
 
-export function Account({ user, session }: Session) {
+export function Account({ user, session, keys, choice }: Session & KeysProps) {
   const [problem, signOut, waiting] = useActionState(() => problemOf(auth.signOut()), undefined);
   // As keys, these clear a result that a change of devices has made untrue.
   const [enrolments, setEnrolments] = useState(0);
@@ -23,6 +24,7 @@ export function Account({ user, session }: Session) {
       <div className="columns">
         <section>
           <h2>Face sign-in</h2>
+          {choice}
           {session.faceDevice ? (
             <p>To set up another face or device, sign in with your password.</p>
           ) : (
@@ -30,6 +32,7 @@ export function Account({ user, session }: Session) {
               id="enroll"
               key={removals}
               {...auth.face.enroll()}
+              keys={keys}
               onEnrolled={() => setEnrolments(enrolments + 1)}
             >
               I agree that a protected template of my face is kept until I remove this device.
@@ -37,7 +40,7 @@ export function Account({ user, session }: Session) {
           )}
           <FaceDevices {...auth.face.devices(user)} onRemoved={({ current }) => current && setRemovals(removals + 1)} />
         </section>
-        <Payments user={user} enrolments={enrolments} />
+        <Payments user={user} keys={keys} enrolments={enrolments} />
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { Account } from "./Account.tsx";
 import { auth, NO_ANSWER } from "./backend.ts";
+import { useKeys } from "./keys.tsx";
 import { Problem } from "./Problem.tsx";
 import { SignIn } from "./SignIn.tsx";
 
@@ -12,6 +13,8 @@ export function App() {
   const [wasSignedIn, setWasSignedIn] = useState(false);
   if (data && !wasSignedIn) setWasSignedIn(true);
   const signedOut = wasSignedIn && !data && !error;
+
+  const keys = useKeys();
 
   // A new screen starts at its top, for eyes and for screen readers.
   const heading = useRef<HTMLHeadingElement>(null);
@@ -28,7 +31,7 @@ export function App() {
       </h1>
       {error && <Problem retry={refetch}>{NO_ANSWER}</Problem>}
       <p role="status">{!loaded ? "Loading…" : signedOut && "You’re signed out. Sign in to go on."}</p>
-      {data ? <Account key={userId} {...data} /> : loaded && <SignIn />}
+      {data ? <Account key={userId} {...data} {...keys} /> : loaded && <SignIn {...keys} />}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { FaceLogin } from "faceveil/react";
 import { useState } from "react";
 import { auth, type Session, timedFetch } from "./backend.ts";
 import { History } from "./History.tsx";
+import type { Keys } from "./keys.tsx";
 import { AMOUNT_RULE, describePayment, parseCents } from "./money.ts";
 
 const STRINGS = { "not_enrolled.help": "Set up face sign-in first." };
@@ -54,6 +55,7 @@ export function Payments({ user, enrolments }: { user: Session["user"]; enrolmen
           key={`${cents} ${enrolments}`}
           strings={STRINGS}
           {...auth.face.confirm(user)}
+          keys={keys}
           action={describePayment(cents)}
           onToken={pay}
         />

@@ -1,14 +1,22 @@
 import { FaceLogin } from "faceveil/react";
 import { useRef, useState } from "react";
 import { auth } from "./backend.ts";
+import type { KeysProps } from "./keys.tsx";
 import { PasswordForm } from "./PasswordForm.tsx";
 
-export function SignIn() {
+export function SignIn({ keys, choice }: KeysProps) {
   const [creating, setCreating] = useState(false);
   const section = useRef<HTMLElement>(null);
   return (
     <div className="columns">
-      <FaceLogin {...auth.face.signIn()} onOtherWay={() => section.current?.querySelector("input")?.focus()} />
+      <section>
+        <FaceLogin
+          {...auth.face.signIn()}
+          keys={keys}
+          onOtherWay={() => section.current?.querySelector("input")?.focus()}
+        />
+        {choice}
+      </section>
       <section ref={section}>
         <h2>{creating ? "Create an account" : "Sign in with a password"}</h2>
         <PasswordForm key={String(creating)} creating={creating} />

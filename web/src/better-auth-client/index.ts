@@ -9,6 +9,10 @@ export interface FaceveilClientOptions {
   server: string;
   /** The folder that `faceveil-assets` filled. The default is `/faceveil/`. */
   assets?: string;
+  /** With `passkey`, one enrolment serves every device that has the passkey. The default is `device`. */
+  keys?: "device" | "passkey";
+  /** With `keys: "passkey"`: store the keys in the browser, so that later sign-ins need no prompt. */
+  remember?: boolean;
 }
 
 type Call<Fields = unknown> = Fields & { signal: AbortSignal };
@@ -16,7 +20,8 @@ type User = { id: string };
 type Named = User & { name: string };
 
 /** Adds `face` to Better Auth's client. Each of its functions returns the props of one element. */
-export function faceveilClient({ server, assets }: FaceveilClientOptions) {
+export function faceveilClient({ server, assets, keys, remember }: FaceveilClientOptions) {
+  const login = { server, assets, keys, remember };
   return {
     id: "faceveil",
     $InferServerPlugin: {} as ReturnType<typeof faceveil>,
@@ -52,19 +57,17 @@ export function faceveilClient({ server, assets }: FaceveilClientOptions) {
         face: {
           /** For `<FaceLogin>`. Better Auth's session updates by itself afterwards. */
           signIn: () => ({
-            server,
-            assets,
+            ...login,
             mode: "sign-in" as const,
             nameOf,
             getNonce: beginSignIn,
             onToken: finishSignIn,
           }),
           /** For `<FaceLogin>`, while a user is signed in. */
-          enroll: () => ({ server, assets, mode: "enroll" as const, getGrant }),
+          enroll: () => ({ ...login, mode: "enroll" as const, nameOf, getGrant }),
           /** For `<FaceLogin>`. Add `action`, and an `onToken` that sends `token` and `nonce` to your own route. */
           confirm: (user: User) => ({
-            server,
-            assets,
+            ...login,
             mode: "confirm" as const,
             user: user.id,
             getNonce: beginConfirmation,

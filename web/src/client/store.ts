@@ -53,7 +53,11 @@ export class Store {
 
   /** Newest first. */
   async list(): Promise<StoredCredential[]> {
-    const all = await this.#withDatabase((db) => db.getAll("credentials"));
+    const [all] = await this.#withDatabase((db) => {
+      // Unless `done` is awaited, clearing the site's data in mid-read is an unhandled rejection.
+      const { store, done } = db.transaction("credentials");
+      return Promise.all([store.getAll(), done]);
+    });
     return all.filter((stored) => stored.server === this.#server).sort((a, b) => b.createdAt - a.createdAt);
   }
 

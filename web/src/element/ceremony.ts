@@ -46,25 +46,26 @@ export async function enroll(
   getGrant: ((context: { signal: AbortSignal }) => Promise<string> | string) | undefined,
   label: string,
 ): Promise<Credential> {
-  const { client, models, signal } = ceremony;
+  const { client, visit, models, signal } = ceremony;
   const [tries, embedder] = await within(STEP_MS, signal, async (signal) => {
     // Fails now, before anyone poses, if this browser cannot keep a key or the server is down.
     await client.checkStorage();
-    return [await triesOf(ceremony), await models.forEnrolment(client, signal)] as const;
+    return [await triesOf(ceremony), visit.ready?.embedder ?? (await models.forEnrolment(client, signal))] as const;
   });
-  const grant = ceremony.visit.grant ?? (await ask(ceremony, "getGrant", (signal) => getGrant?.({ signal })));
-  if (ceremony.passkey) await createPasskey(ceremony, grant, embedder.model);
+  const grant = visit.ready?.grant ?? (await ask(ceremony, "getGrant", (signal) => getGrant?.({ signal })));
+  if (ceremony.passkey) await createPasskey(ceremony, grant, embedder);
   const embeddings = embeddingsOf(await look(ceremony, tries, embedder, ENROLL_SAMPLES));
   return within(STEP_MS, signal, (signal) =>
     client.enroll({ grant, label, model: embedder.model, embeddings, signal }),
   ).finally(() => wipe(embeddings));
 }
 
-async function createPasskey(ceremony: Ceremony, grant: string, model: string): Promise<void> {
+async function createPasskey(ceremony: Ceremony, grant: string, embedder: Embedder): Promise<void> {
   const { client, visit } = ceremony;
-  visit.grant = undefined;
+  const { model } = embedder;
+  visit.ready = undefined;
   await withPrompts(ceremony, (signal) => client.createPasskey({ grant, model, signal })).catch((error: unknown) => {
-    if (hasCode(error, "passkey_needs_click")) visit.grant = grant;
+    if (hasCode(error, "passkey_needs_click")) visit.ready = { grant, embedder };
     throw error;
   });
 }

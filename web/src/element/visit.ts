@@ -1,11 +1,12 @@
+import type { Embedder } from "../camera/index.js";
 import { type Client, type ClientOptions, createClient } from "../client/index.js";
 
 type Hooks = Pick<ClientOptions, "nameOf" | "onPrompt">;
 
 /** What one person's tries share, so that "Try again" needs no second passkey and no second prompt. */
 export class Visit {
-  /** It waits for a press, which must lead to the prompt without delay. */
-  grant: string | undefined;
+  /** An enrolment that waits for a press, which must lead to the prompt with no request in between. */
+  ready: { grant: string; embedder: Embedder } | undefined;
   #client: Client | undefined;
   #hooks: Hooks = {};
 
@@ -21,6 +22,6 @@ export class Visit {
 
   end(): void {
     this.#client?.lock();
-    this.#client = this.grant = undefined;
+    this.#client = this.ready = undefined;
   }
 }

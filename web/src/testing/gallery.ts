@@ -16,6 +16,8 @@ const VARIANTS: Record<string, Status> = {
   unreachable: { state: "offline", variant: "unreachable" },
   no_answer: { state: "timeout", variant: "no_answer" },
   stalled: { state: "timeout", variant: "stalled" },
+  passkey_enrolled: { state: "enrolled", variant: "passkey_enrolled" },
+  passkey_gone: { state: "revoked", variant: "passkey_gone" },
   refused: { state: "refused", reason: "Your balance is too low." },
 };
 
@@ -37,11 +39,12 @@ export async function drawGallery(lang: string, width: number): Promise<HTMLElem
     host.style.maxInlineSize = `${width}px`;
     const mode = /^(confirm|finishing|refused)/.test(name)
       ? "confirm"
-      : name.startsWith("enroll")
+      : /^enroll|^passkey_(create|again|needs|no_prf)/.test(name)
         ? "enroll"
         : "sign-in";
     const view = new View(host.attachShadow({ mode: "open" }), texts, actions);
-    view.render(VARIANTS[name] ?? { state: name }, { mode, action: "Pay €900.00 to Bo Jensen", changed: false });
+    const context = { mode, action: "Pay €900.00 to Bo Jensen", changed: false, passkey: false } as const;
+    view.render(VARIANTS[name] ?? { state: name }, context);
     return host;
   });
 }

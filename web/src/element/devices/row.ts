@@ -23,7 +23,7 @@ export class Row {
   readonly #id = `device-${++rows}`;
   readonly #name = html("bdi", { class: "name", part: "name" });
   readonly #here = html("span", { class: "badge here", part: "this-device" });
-  readonly #passkey = html("span", { class: "badge", part: "passkey" });
+  readonly #passkey = html("span", { class: "badge passkey", part: "passkey" });
   readonly #status = html("span", { class: "badge", part: "status" });
   readonly #enrolled = html("span", {});
   readonly #used = html("span", {});

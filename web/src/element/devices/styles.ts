@@ -36,7 +36,7 @@ li + li { border-block-start: 1px solid var(--line); }
   font-size: 0.8em;
   font-weight: 600;
 }
-.badge.here { --tone: var(--accent); }
+.badge.here, .badge.passkey { --tone: var(--accent); }
 .badge.problem { --tone: var(--problem); }
 .dates { display: grid; grid-column: 1 / -1; color: var(--muted); font-size: 0.85em; }
 
