@@ -34,6 +34,21 @@ async function removeThisDevice() {
 	result.removal = part("outcome").innerText.trim();
 	result.afterRemoval = await stage.run();
 }
+// These browsers have no virtual authenticator here. The stand-in leaves them the part that differs: Ed25519 keys from a seed.
+async function usePasskey() {
+	let userHandle;
+	const authenticatorData = new Uint8Array(37).fill(5).buffer;
+	const answer = async ({ publicKey: { user } }) => ({
+		id: "AA", rawId: new ArrayBuffer(1),
+		response: { userHandle: (userHandle ??= user.id.slice().buffer), authenticatorData, getAuthenticatorData: () => authenticatorData },
+		getClientExtensionResults: () => ({ prf: { results: { first: new Uint8Array(32).fill(7).buffer } } }),
+	});
+	window.PublicKeyCredential = {};
+	Object.defineProperty(navigator, "credentials", { value: { create: answer, get: answer } });
+	const outcomes = [await outcome({ keys: "passkey", mode: "enroll" }), await outcome({ mode: "sign-in", remember: true })];
+	navigator.credentials.get = undefined;
+	result.passkey = [...outcomes, await outcome()].join(", ");
+}
 try {
 	await stage.mount({ embedder: stage.drawnEmbedder, liveness: false, user: "ada", label: "Laptop", timeout: 80, getNonce: () => "nonce" });
 	if (result.enrol) {
@@ -61,6 +76,7 @@ try {
 	stage.scene.person = 2;
 	result.stranger = await stage.run();
 	await removeThisDevice();
+	await usePasskey();
 } catch (error) {
 	result.error = error + " " + error.stack;
 }
@@ -93,7 +109,7 @@ func servePage(t *testing.T, mux *http.ServeMux, script string) (await func(resu
 
 // testElementIn takes <face-login> through each mode, and <face-devices> through a removal, in a browser other than Chromium.
 func testElementIn(t *testing.T, open func(url string)) {
-	site := startAccountSite(t)
+	site := startAccountSiteAt(t, "localhost")
 	await := servePage(t, site.Mux, elementScript)
 	open(site.URL + "/page")
 	var result map[string]string
@@ -102,8 +118,8 @@ func testElementIn(t *testing.T, open func(url string)) {
 	delete(result, "token")
 	require.Equal(t, map[string]string{
 		"enrol": "enrolled", "signIn": "signed_in", "confirm": "confirmed", "title": "Bestätigt", "stranger": "no_match",
-		"ownCamera": "5 pictures, 0 running",
-		"listed":    "This device", "focused": "Keep", "removal": "Removed Laptop", "afterRemoval": "not_enrolled",
+		"ownCamera": "5 pictures, 0 running", "passkey": "enrolled, signed_in, signed_in",
+		"listed": "This device", "focused": "Keep", "removal": "Removed Laptop", "afterRemoval": "not_enrolled",
 	}, result)
 	claims, err := client.NewVerifier(site.API.URL, site.URL).Verify(t.Context(), token, "nonce")
 	require.NoError(t, err)

@@ -119,6 +119,35 @@ func TestWidgetPasskey(t *testing.T) {
 		page.exec(`stage.part("other-way").click()`)
 		awaitPasskeys(t, page.Page, page.Authenticator, 0)
 	})
+	t.Run("a server that stops or hangs", func(t *testing.T) {
+		page := openPasskeyPage(t, browser, site)
+		fail := func(path string, handler http.HandlerFunc) func() {
+			return site.inject(t, func(w http.ResponseWriter, r *http.Request) bool {
+				if r.URL.Path != "/api"+path {
+					return false
+				}
+				handler(w, r)
+				return true
+			})
+		}
+		repair := fail(protocol.PathEnroll, loseReply(site.Mux))
+		assert.Equal(t, "failed", page.run(""))
+		repair()
+		page.enroll("ada")
+		assert.Len(t, site.labelsOf(t, "ada"), 1)
+
+		page.exec(`stage.element.mode = "sign-in"`)
+		fail(protocol.PathPasskey, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+		page.stopsAt("offline")
+		asked := make(chan bool, 1)
+		repair = fail(protocol.PathPasskey, func(w http.ResponseWriter, r *http.Request) { asked <- true; asHanging(w, r, nil) })
+		page.exec(`window.ended = stage.run()`)
+		<-asked
+		assert.Equal(t, "timeout", page.end(`await stage.pass(15)`))
+		repair()
+		assert.Equal(t, "signed_in", page.run(""))
+		assert.Equal(t, []string{"create", "get"}, takePrompts(page.Page))
+	})
 	t.Run("an open prompt", func(t *testing.T) {
 		page := openPasskeyPage(t, browser, site)
 		const hide = `Object.defineProperty(document, "hidden", { value: %v, configurable: true }); document.dispatchEvent(new Event("visibilitychange"))`

@@ -38,7 +38,10 @@ export function Account({ user, session, keys, choice }: Session & KeysProps) {
               I agree that a protected template of my face is kept until I remove this device.
             </FaceLogin>
           )}
-          <FaceDevices {...auth.face.devices(user)} onRemoved={({ current }) => current && setRemovals(removals + 1)} />
+          <FaceDevices
+            {...auth.face.devices(user)}
+            onRemoved={({ current, device }) => (current || device.passkey) && setRemovals(removals + 1)}
+          />
         </section>
         <Payments user={user} keys={keys} enrolments={enrolments} />
       </div>

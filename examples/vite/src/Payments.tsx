@@ -7,7 +7,7 @@ import { AMOUNT_RULE, describePayment, parseCents } from "./money.ts";
 
 const STRINGS = { "not_enrolled.help": "Set up face sign-in first." };
 
-export function Payments({ user, enrolments }: { user: Session["user"]; enrolments: number }) {
+export function Payments({ user, keys, enrolments }: { user: Session["user"]; keys: Keys; enrolments: number }) {
   const [amount, setAmount] = useState("25");
   const [paying, setPaying] = useState(false);
   const [tries, setTries] = useState(0);
