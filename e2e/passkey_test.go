@@ -244,6 +244,24 @@ func TestPasskeyEnrolmentSurvivesTheNetwork(t *testing.T) {
 			d.wipe()
 			assert.Empty(t, d.show(passkeyOwner[2]))
 		},
+		"reply lost, and renewed elsewhere before another try": func(t *testing.T, d passkeyDevice) {
+			d.intercept(protocol.PathEnroll, loseReply(d.app))
+			assert.Equal(t, "bad_response", d.enroll("alice", passkeyOwner).Code)
+			d.serve(d.app.ServeHTTP)
+			d.app.WearOut(t, d.onServer()[0].ID)
+			require.True(t, chromium.Call[bool](d.Page, `async (embedding) => (await newClient().signIn({ embedding })).renewed`, passkeyOwner[2]))
+			assert.Empty(t, d.enroll("alice", passkeyOwner))
+			d.assertPasskeys(1)
+		},
+		"reply lost, and revoked before another try": func(t *testing.T, d passkeyDevice) {
+			d.intercept(protocol.PathEnroll, loseReply(d.app))
+			assert.Equal(t, "bad_response", d.enroll("alice", passkeyOwner).Code)
+			d.serve(d.app.ServeHTTP)
+			d.revokeAlice()
+			assert.Equal(t, "revoked", d.enroll("alice", passkeyOwner).Code)
+			d.awaitPasskeys(0)
+			d.enrollAlice()
+		},
 		"a server on the wrong database removes no passkey": func(t *testing.T, d passkeyDevice) {
 			d.enrollAlice()
 			empty := d.app.Config
@@ -320,14 +338,16 @@ func TestPasskeyRenewal(t *testing.T) {
 		"in the middle of another device's sign-in": func(t *testing.T, d passkeyDevice) {
 			upgrade(t, d)
 			d.visit("")
-			d.app.WearOut(t, d.onServer()[0].ID)
-			d.js(`let first = true;
-				window.face = newClient({ fetch: async (url, init) => {
-					if (first && url.pathname === "/v1/sign-in") { first = false; await visit(); }
-					return fetch(url, init);
-				} })`)
-			assert.False(t, d.visit("face").Renewed)
-			d.assertPasskeys(1)
+			for _, path := range []string{protocol.PathStanding, protocol.PathSignIn} {
+				d.app.WearOut(t, d.onServer()[0].ID)
+				d.js(`let first = true;
+					window.face = newClient({ fetch: async (url, init) => {
+						if (first && url.pathname === "` + path + `") { first = false; await visit(); }
+						return fetch(url, init);
+					} })`)
+				assert.False(t, d.visit("face").Renewed)
+				d.assertPasskeys(1)
+			}
 		},
 		"through lost requests and replies": func(t *testing.T, d passkeyDevice) {
 			upgrade(t, d)

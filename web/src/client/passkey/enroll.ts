@@ -32,17 +32,12 @@ export async function enroll<T>(
 
   const details = { user: draft.user, label, createdAt: Date.now(), pendingGrant: grant };
   return withKeys(await drawKeys(ceremony, passkey, offer, details), async (keys) => {
-    const isRetry = draft.mayBeStored;
     try {
       await send(ceremony, passkey, draft, await enrollRequest(ceremony, keys, { label, replaces }));
     } catch (error) {
-      // An earlier call's request arrived after all, and its template stands.
-      if (isRetry && hasCode(error, "key_used")) return withKeys(await findKeys(ceremony, passkey), finish);
-      if (hasCode(error, "revoked")) {
-        draft.mayBeStored = false;
-        passkey.release();
-      }
-      throw error;
+      if (!draft.mayBeStored || !hasCode(error, "key_used", "revoked")) throw error;
+      // An earlier request arrived after all. Its credential stands, unless it has been renewed or ended since.
+      return withKeys(await findKeys(ceremony, passkey), finish);
     }
     return finish(keys);
   });

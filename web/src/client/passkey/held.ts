@@ -55,6 +55,8 @@ export class Held {
 
   /** The server will never again take its credential. */
   discard(): void {
+    this.draft = undefined;
+    this.release();
     signalGone({ id: this.#answer.id });
   }
 

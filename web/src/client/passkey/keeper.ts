@@ -182,12 +182,15 @@ export class PasskeyKeeper implements Keeper {
       const held = passkey;
       return this.#connection.inSession(signal, async (session) => {
         const run = async () =>
-          withKeys(await this.#find(session, held, user), (keys) => usePrompted(session, keys, held));
+          withKeys(await findKeys(session, held), async (keys) => {
+            if (isOther(keys, user)) throw new FaceveilError("wrong_passkey", "the passkey is another user's");
+            return usePrompted(session, keys, held);
+          });
         // Another device may have renewed it in between. That refusal counts no attempt.
         return run()
           .catch((error: unknown) => (hasCode(error, "revoked") && held.live ? run() : Promise.reject(error)))
           .catch((error: unknown) => {
-            if (hasCode(error, ...FINISHED)) held.release();
+            if (hasCode(error, ...FINISHED, "wrong_passkey", "passkey_no_prf")) held.release();
             throw error;
           });
       });
@@ -199,20 +202,6 @@ export class PasskeyKeeper implements Keeper {
     // The module loads while the person answers. A failure shows when it is needed.
     this.#connection.loadModule(undefined).catch(() => {});
     return this.#hold(new Held(await this.#announced("get", () => get(prompting))), prompting);
-  }
-
-  async #find(session: Session, passkey: Held, user: string | undefined): Promise<StoredCredential> {
-    try {
-      const keys = await findKeys(session, passkey);
-      if (!isOther(keys, user)) return keys;
-      keys.transformKey.fill(0);
-      throw new FaceveilError("wrong_passkey", "the passkey is another user's");
-    } catch (error) {
-      // Not for unknown_credential: a server on the wrong database would wipe out its users' passkeys.
-      if (hasCode(error, "revoked", "disabled")) passkey.discard();
-      if (hasCode(error, ...FINISHED, "wrong_passkey", "passkey_no_prf")) passkey.release();
-      throw error;
-    }
   }
 
   /** Returns nothing if the credential was renewed on another device, so that the passkey must be asked. */

@@ -44,7 +44,14 @@ export async function findKeys(session: Session, passkey: Held): Promise<StoredC
     throw new FaceveilError("wrong_passkey", (cause as Error).message);
   }
   if (!secret) throw noPrf();
-  const { credential, profile, publicKey } = await lookUp(session, wasm.text("encode", handle));
+  const { credential, profile, publicKey } = await lookUp(session, wasm.text("encode", handle)).catch(
+    (error: unknown) => {
+      // Only here does revoked mean that no renewal is left.
+      // And unknown_credential is not enough: a server on the wrong database would wipe out its users' passkeys.
+      if (hasCode(error, "revoked")) passkey.discard();
+      throw error;
+    },
+  );
   const keys = await derive(session, passkey, String(profile), String(publicKey)).catch((cause: unknown) => {
     throw hasCode(cause, "invalid_argument") ? misfit(cause.message) : cause;
   });
@@ -57,6 +64,7 @@ export async function findKeys(session: Session, passkey: Held): Promise<StoredC
     return { ...keys, ...account };
   } catch (error) {
     keys.transformKey.fill(0);
+    if (hasCode(error, "disabled")) passkey.discard();
     throw error;
   }
 }
