@@ -182,6 +182,9 @@ func TestPasskeyPrompts(t *testing.T) {
 			d.assertPasskeys(2)
 			d.js(`face.lock()`)
 			d.awaitPasskeys(1)
+			require.Empty(t, d.createPasskey(d.app.NewGrant(t, "alice")))
+			d.wipe()
+			d.awaitPasskeys(1)
 			assert.Empty(t, d.show(passkeyOwner[2]), "the earlier one stands")
 		},
 		"each enrolment has its own": func(t *testing.T, d passkeyDevice) {
