@@ -51,6 +51,8 @@ func (r *Records) endLines(ctx context.Context, event Event, user string, member
 	}
 }
 
+func isTombstone(row protocol.Row) bool { return row.ID == row.Grant }
+
 func tombstonesAfter(rows []protocol.Row) []protocol.Row {
 	tombstones := make([]protocol.Row, len(rows))
 	for i, row := range rows {

@@ -132,6 +132,9 @@ func (r *Records) Expire(ctx context.Context, unusedFor time.Duration) (int, err
 			r.audit(ctx, EventExpire, &row)
 		}
 		total += len(destroyed)
+		if err := r.closePasskeyLines(ctx, rows, destroyed); err != nil {
+			return total, err
+		}
 		if after = nextAfter(rows, batch); after == "" {
 			return total, nil
 		}

@@ -31,7 +31,8 @@ func (s *Server) passkey(ctx context.Context, request protocol.PasskeyRequest) (
 	return protocol.PasskeyResponse{Credential: row.ID, Profile: row.Profile, PublicKey: protocol.Encode(row.PublicKey)}, nil
 }
 
-// latestInLine answers revoked only if the line has ended: a renewal stores its row before it destroys the old one.
+// latestInLine answers revoked only if a tombstone proves that the line has ended, since a device then has the passkey
+// deleted. Without one, the live row may be in a part of an import that has not arrived.
 func (s *Server) latestInLine(ctx context.Context, id string) (protocol.Row, error) {
 	member, err := s.store.Get(ctx, id)
 	if errors.Is(err, ErrNotFound) {
@@ -39,16 +40,36 @@ func (s *Server) latestInLine(ctx context.Context, id string) (protocol.Row, err
 	} else if err != nil {
 		return member, err
 	}
-	live, err := s.store.OfGrants(ctx, lineOf(member)+"00000000", lineOf(member)+"ffffffff")
+	line, err := s.store.OfGrants(ctx, lineOf(member)+"00000000", lineOf(member)+"ffffffff")
 	if err != nil {
 		return member, err
 	}
+	refusal := errUnknownCredential
+	if slices.ContainsFunc(line, isTombstone) {
+		refusal = errRevoked
+	}
+	live := slices.DeleteFunc(line, func(row protocol.Row) bool { return len(row.PublicKey) == 0 })
 	for _, row := range live {
 		if !slices.ContainsFunc(live, func(other protocol.Row) bool { return other.Grant == successorGrant(row) }) {
 			return row, nil
 		}
 	}
-	return member, errRevoked
+	return member, refusal
+}
+
+// closePasskeyLines puts a tombstone after each of the destroyed rows that was a passkey's when it was listed.
+func (r *Records) closePasskeyLines(ctx context.Context, listed, destroyed []protocol.Row) error {
+	var ended []protocol.Row
+	for _, row := range listed {
+		if passkeyInfo(row.PublicKey) != nil && slices.ContainsFunc(destroyed, func(gone protocol.Row) bool { return gone.ID == row.ID }) {
+			ended = append(ended, row)
+		}
+	}
+	if len(ended) == 0 {
+		return nil
+	}
+	_, err := r.store.Insert(ctx, tombstonesAfter(ended)...)
+	return err
 }
 
 // checkPasskeyKey keeps a line with its passkey, and the id that leads to the line for its first credential.

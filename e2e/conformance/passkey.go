@@ -128,7 +128,19 @@ func passkeyRenewal(s *suite) {
 	require.NoError(s, err)
 	s.expect(protocol.CodeRevoked, protocol.PathPasskey, o.question())
 
-	// Nor can a single device's credential come to be listed as a passkey's.
+	// An import that has brought only the remains of a renewed credential must not have its passkey deleted.
+	moved := s.newPasskeyOwner()
+	first, second = moved.keys(false), moved.keys(true)
+	origin := passkeyOwner{s.another(), moved.person, moved.handle}
+	first.suite, second.suite = origin.suite, origin.suite
+	origin.expect(accepted, protocol.PathEnroll, first.enrollment(s.grant(moved.User), first.showing(moved.face)))
+	origin.expect(accepted, protocol.PathEnroll, origin.renewal(first, second, origin.wearOut(first)))
+	s.importRows(origin.export()[moved.handle.FirstCredential()])
+	s.expect(protocol.CodeUnknownCredential, protocol.PathPasskey, moved.question())
+	s.importRows(origin.export()[protocol.CredentialID(second.publicKey)])
+	moved.assertFinds(second)
+
+	// A single device's credential cannot come to be listed as a passkey's.
 	old := s.enrollWith(wornOut)
 	next := s.newPasskeyOwner().keys(true)
 	request := next.enrollment(s.offer(old), next.showing(old.face))

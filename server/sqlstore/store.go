@@ -69,7 +69,7 @@ func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error)
 // OfGrants implements server.Store.
 func (s *Store) OfGrants(ctx context.Context, first, last string) ([]protocol.Row, error) {
 	q := s.query()
-	return s.selectRows(ctx, q, noRecord, "grant_id BETWEEN "+q.bind(first)+" AND "+q.bind(last)+" AND "+live)
+	return s.selectRows(ctx, q, noRecord, "grant_id BETWEEN "+q.bind(first)+" AND "+q.bind(last))
 }
 
 // Page implements server.Store.
