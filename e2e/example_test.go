@@ -113,7 +113,7 @@ func testBankPasskey(t *testing.T, page bankPage) {
 	page.click("#passkey")
 	page.sites.yesterday(func() { require.Equal(t, "enrolled", page.run("#enroll"), page.text("#enroll")) })
 	page.says("face-devices", "Synced passkey")
-	assert.Equal(t, "Traveller", authenticator.Passkeys()[0].UserName)
+	assert.Contains(t, authenticator.Passkeys()[0].UserName, "Traveller (face sign-in, ")
 	page.inspect("passkey")
 
 	// As on another computer, with no session, no keys and no choice.
@@ -123,6 +123,7 @@ func testBankPasskey(t *testing.T, page bankPage) {
 	page.signInByFace()
 	page.reload()
 	require.Equal(t, "confirmed", page.run("#pay"))
+	assert.NotContains(t, chromium.Call[string](page.Page, `() => JSON.stringify(localStorage)`), "Traveller")
 
 	page.removeDevice()
 	page.says("main", "You’re signed out.")

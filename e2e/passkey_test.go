@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -108,6 +109,14 @@ func TestPasskeyAfterAWipe(t *testing.T) {
 			assert.Equal(t, "revoked", d.show(passkeyOwner[2]))
 			d.awaitPasskeys(0)
 		},
+		"expiry holds": func(t *testing.T, d passkeyDevice) {
+			d.enrollAlice()
+			expired, err := d.app.Expire(t.Context(), time.Nanosecond)
+			require.NoError(t, err)
+			require.Equal(t, 1, expired)
+			assert.Equal(t, "revoked", d.show(passkeyOwner[2]))
+			d.awaitPasskeys(0)
+		},
 		"nothing secret is stored or sent": func(t *testing.T, d passkeyDevice) {
 			d.enrollAlice()
 			secrets := d.secrets()
@@ -177,7 +186,7 @@ func TestPasskeyPrompts(t *testing.T) {
 			require.Empty(t, d.createPasskey(d.app.NewGrant(t, "bob")))
 			d.enrollAlice()
 			d.awaitPasskeys(1)
-			assert.Equal(t, "alice", d.Passkeys()[0].UserName)
+			assert.Regexp(t, `^alice \(face sign-in, .*20\d\d.*\)$`, d.Passkeys()[0].UserName)
 			require.Empty(t, d.createPasskey(d.app.NewGrant(t, "alice")))
 			d.assertPasskeys(2)
 			d.js(`face.lock()`)
@@ -208,10 +217,48 @@ func TestPasskeyPrompts(t *testing.T) {
 			d.assertPasskeys(1)
 			assert.Equal(t, []int{asked, 0}, []int{d.sent(protocol.PathPasskey), d.sent(protocol.PathSignIn)})
 		},
+		"a prompt that never opened is not called cancelled": func(t *testing.T, d passkeyDevice) {
+			d.enrollAlice()
+			d.Answers(false)
+			d.js(`window.autofill = new AbortController();
+				navigator.credentials.get({ mediation: "conditional", signal: autofill.signal, publicKey: { challenge: new Uint8Array(16) } }).catch(() => {});
+				await new Promise((resolve) => setTimeout(resolve, 100))`)
+			busy := refusalOf(d.Page, `face.check({ signal: AbortSignal.timeout(5000) })`)
+			assert.Equal(t, "passkey_unsupported", busy.Code)
+			assert.Contains(t, busy.Message, "autofill")
+			d.js(`autofill.abort()`)
+			d.Answers(true)
+			assert.Empty(t, d.show(passkeyOwner[2]))
+
+			d.app.Mux.HandleFunc("/forbidding", func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Permissions-Policy", "publickey-credentials-create=(), publickey-credentials-get=()")
+				r.URL.Path = "/"
+				d.app.Mux.ServeHTTP(w, r)
+			})
+			d.Do(chromedp.Navigate(d.app.Origin + "/forbidding"))
+			d.load()
+			for feature, refused := range map[string]refusal{"get": refusalOf(d.Page, `face.check()`), "create": d.enroll("bob", passkeyOwner)} {
+				assert.Equal(t, "passkey_unsupported", refused.Code)
+				assert.Contains(t, refused.Message, "publickey-credentials-"+feature)
+			}
+		},
+		"a PRF output of another size": func(t *testing.T, d passkeyDevice) {
+			d.js(`PublicKeyCredential.prototype.getClientExtensionResults = () => ({ prf: { enabled: true, results: { first: new ArrayBuffer(0) } } })`)
+			assert.Equal(t, "passkey_no_prf", d.createPasskey(d.app.NewGrant(t, "alice")))
+			d.awaitPasskeys(0)
+		},
+		"a new enrolment ends the remembered keys": func(t *testing.T, d passkeyDevice) {
+			d.js(`window.face = newClient({ remember: true })`)
+			d.enrollAlice()
+			d.js(`window.face = newClient()`)
+			d.enrollAlice()
+			assert.Empty(t, dumpStorage(d.Page), "or each sign-in here would go on with the earlier face")
+		},
 		"a browser that cannot": func(t *testing.T, d passkeyDevice) {
 			for _, lack := range []string{
-				`crypto.subtle.generateKey = () => Promise.reject(new DOMException("", "NotSupportedError"))`,
-				`delete crypto.subtle.generateKey; PublicKeyCredential.getClientCapabilities = async () => ({ "extension:prf": false })`,
+				`crypto.subtle.importKey = () => Promise.reject(new DOMException("", "NotSupportedError"))`,
+				`delete crypto.subtle.importKey; crypto.subtle.exportKey = () => Promise.reject(new DOMException("", "OperationError"))`,
+				`delete crypto.subtle.exportKey; PublicKeyCredential.getClientCapabilities = async () => ({ "extension:prf": false })`,
 				`delete window.PublicKeyCredential`,
 			} {
 				d.js(lack)
@@ -384,6 +431,20 @@ func TestPasskeyRenewal(t *testing.T) {
 			}
 			assert.Zero(t, d.sent(protocol.PathChallenge), "nothing was signed")
 			d.assertPasskeys(1)
+		},
+		"can be undone by a backup, which loses no passkey": func(t *testing.T, d passkeyDevice) {
+			upgrade(t, d)
+			backup, err := d.app.Store.Get(t.Context(), d.onServer()[0].ID)
+			require.NoError(t, err)
+			require.True(t, d.visit("").Renewed)
+			config := d.app.Config
+			config.Store = nil
+			restored := servertest.Start(t, config)
+			_, err = restored.Import(t.Context(), protocol.ImportRequest{Rows: []protocol.Row{backup}})
+			require.NoError(t, err)
+			d.serve(restored.ServeHTTP)
+			assert.True(t, d.visit("").Renewed)
+			assert.Len(t, d.enrolledKeys(), 3, "the repeated renewal has its own keys")
 		},
 		"asks the passkey where keys are remembered": func(t *testing.T, d passkeyDevice) {
 			d.js(`window.face = newClient({ remember: true })`)

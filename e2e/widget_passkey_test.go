@@ -59,7 +59,7 @@ func TestWidgetPasskey(t *testing.T) {
 		page.enroll("ada")
 		assert.Equal(t, []string{"passkey_create"}, page.beforeCamera())
 		assert.Equal(t, "Use it wherever you have this passkey.", page.text("help"))
-		assert.Equal(t, "Ada L.", page.Passkeys()[0].UserName)
+		assert.Regexp(t, `^Ada L\. \(face sign-in, .*20\d\d.*\)$`, page.Passkeys()[0].UserName)
 		page.list.waitFor("Synced passkey")
 		assert.Equal(t, 1, strings.Count(page.list.text(), "passkey"))
 

@@ -7,9 +7,6 @@ import (
 	"github.com/faceveil/faceveil/protocol"
 )
 
-// ed25519Prefix makes PKCS #8 of a seed (RFC 8410), which is the one form in which WebCrypto takes it without its public key.
-const ed25519Prefix = "\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20"
-
 // takeSite takes the origin and the server's URL, with which these commands start.
 func takeSite() (protocol.Site, [][]byte) {
 	args := takeArguments()
@@ -56,7 +53,7 @@ func DraftKey() int32 {
 }
 
 // PasskeyKeys takes the site, a passkey's handle and secret, a profile, and the text of a public key or a draft.
-// It returns the transform key, followed by the signing key in PKCS #8.
+// It returns the transform key, followed by the signing key's seed.
 //
 //go:wasmexport passkeyKeys
 func PasskeyKeys() int32 {
@@ -75,7 +72,7 @@ func PasskeyKeys() int32 {
 		return refuse(err)
 	}
 	transformKey, signingSeed := protocol.DeriveKeys(seed)
-	return reply(string(transformKey) + ed25519Prefix + string(signingSeed))
+	return reply(string(transformKey) + string(signingSeed))
 }
 
 // CompleteKey takes the text of a key that PasskeyKeys has accepted, and of its Ed25519 key. It returns them as one.

@@ -1,7 +1,7 @@
 import type { BetterAuthClientPlugin, BetterFetch } from "better-auth/client";
 import type { faceveil } from "../better-auth/index.js";
 import type { CredentialInfo } from "../server/index.js";
-import { nameOf, rememberName } from "./names.js";
+import { nameOf, rememberName, rememberNameBesideKeys } from "./names.js";
 import { requester } from "./request.js";
 
 export interface FaceveilClientOptions {
@@ -41,7 +41,7 @@ export function faceveilClient({ server, assets, keys, remember }: FaceveilClien
       const finishSignIn = async ({ token, nonce, signal }: Call<{ token: string; nonce: string }>) => {
         // The OAuth provider may answer with a redirect in place of the user.
         const { user } = await request<{ user?: Named }>("/sign-in/face", { token, nonce }, signal);
-        if (user) rememberName(user);
+        if (user) rememberNameBesideKeys(server, user).catch(() => {});
         $store.notify("$sessionSignal");
       };
       const beginConfirmation = ({ action, signal }: Call<{ action?: string }>) =>

@@ -17,7 +17,7 @@ export interface ClientOptions {
   keys?: "device" | "passkey";
   /** With `keys: "passkey"`: store the keys here once the face has passed, so that later sign-ins need no prompt. */
   remember?: boolean;
-  /** What the platform calls a new passkey, if the user's id is not meant for people. */
+  /** A new passkey's whole name. The default is the user's id, marked as for face sign-in and dated. */
   nameOf?: (user: string) => string | undefined;
   /** Called as each passkey prompt opens, and with `undefined` once it has closed. */
   onPrompt?: (prompt: PasskeyPrompt | undefined) => void;

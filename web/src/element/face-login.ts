@@ -1,4 +1,5 @@
 import type { Embedder, Liveness } from "../camera/index.js";
+import { formatDate } from "../client/date.js";
 import { deviceName } from "./device-name.js";
 import { BaseElement } from "./dom.js";
 import { emit, type FaceLoginEventMap } from "./events.js";
@@ -66,7 +67,7 @@ export class FaceLogin extends BaseElement {
       if (this.mode !== "enroll") this.#show({ state: "other_way" });
       emit(this, "other-way", {});
     },
-    nameOf: (user) => this.nameOf?.(user) || user,
+    nameOf: (user) => this.#nameOf(user),
   });
   readonly #visit = new Visit();
   /** Unset while the element is idle. */
@@ -197,7 +198,11 @@ export class FaceLogin extends BaseElement {
       user: chosenUser ?? (this.user || undefined),
       action: mode === "confirm" ? this.#fixedAction : undefined,
       label: this.label || deviceName(navigator, (names) => this.#texts.get("label.device", names)),
-      nameOf: bound(this.nameOf),
+      nameOf: (user) =>
+        this.#texts.get("label.passkey", {
+          name: this.#nameOf(user),
+          date: formatDate(Date.now(), this.#texts.locale),
+        }),
       getGrant: bound(this.getGrant),
       getNonce: bound(this.getNonce),
       onToken: bound(onToken),
@@ -208,6 +213,10 @@ export class FaceLogin extends BaseElement {
     if (status?.state === this.state && status.progress === this.#status?.progress) return;
     this.#status = status;
     emit(this, "status", { state: this.state, message: this.#render(), progress: status?.progress });
+  }
+
+  #nameOf(user: string): string {
+    return this.nameOf?.(user) || user;
   }
 
   #render(): string {

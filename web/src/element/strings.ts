@@ -160,6 +160,7 @@ export const DEFAULT_STRINGS = {
   "button.done": "Done",
   "label.widget": "Face sign-in",
   "label.device": "{browser} on {system}",
+  "label.passkey": "{name} (face sign-in, {date})",
   "label.progress": "Progress",
 };
 

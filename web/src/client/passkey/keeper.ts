@@ -3,14 +3,15 @@ import { probe } from "../attempt.js";
 import type { Session } from "../ceremony.js";
 import { chooseCredential, chooseProfile } from "../choose.js";
 import type { Connection } from "../connection.js";
+import { formatDate } from "../date.js";
 import type { Samples } from "../embedding.js";
 import { enrollOptions } from "../enroll.js";
 import { FaceveilError, hasCode } from "../errors.js";
 import type { Keeper, Lookup, SignedIn } from "../keeper.js";
 import type { EnrollOptionsReply, OfferedProfile } from "../messages.js";
-import { generateSigningKey } from "../signing.js";
 import type { Account, StoredCredential } from "../store.js";
 import type { ClientOptions, EnrollOptions, PasskeyOptions, PasskeyPrompt, SignInOptions } from "../types.js";
+import { trialKey } from "./ed25519.js";
 import { enroll } from "./enroll.js";
 import { Held } from "./held.js";
 import { findKeys, lookUp, noPrf, randomBytes, siteOf, withKeys } from "./keys.js";
@@ -45,7 +46,7 @@ export class PasskeyKeeper implements Keeper {
 
   async checkStorage(): Promise<void> {
     await requirePasskeys();
-    if (this.#options.remember) await this.#connection.store.check((await generateSigningKey()).privateKey);
+    if (this.#options.remember) await this.#connection.store.check((await trialKey()).signingKey);
   }
 
   async createPasskey(options: PasskeyOptions): Promise<void> {
@@ -56,6 +57,12 @@ export class PasskeyKeeper implements Keeper {
     return this.#enrolling(options, samples, (session, passkey, offer) =>
       enroll({ ...session, samples }, passkey, offer, options, async (keys) => {
         passkey.release();
+        // Even if another client remembered them, or it would go on signing in against the earlier face.
+        const { store } = session;
+        await store
+          .ofUser(keys.user)
+          .then((remove) => store.change({ remove }))
+          .catch(() => {});
         await this.#keep(keys);
         return keys;
       }),
@@ -150,7 +157,7 @@ export class PasskeyKeeper implements Keeper {
       passkey?.release();
       const handle = session.wasm.bytes("newHandle", ...siteOf(session), profile, randomBytes()).slice();
       const answer = await this.#announced("create", () =>
-        create(handle, this.#options.nameOf?.(user) || user, prompting),
+        create(handle, this.#options.nameOf?.(user) || defaultName(user), prompting),
       );
       passkey = this.#hold(new Held(answer, { user, profile, mayBeStored: false }), prompting);
       lacksPrf = answer.lacksPrf;
@@ -234,6 +241,11 @@ export class PasskeyKeeper implements Keeper {
     const earlier = (await this.#remembered()).filter(({ id, user }) => user === keys.user && id !== keys.id);
     await this.#connection.store.change({ save: keys, remove: earlier }).catch(() => {});
   }
+}
+
+/** A picker lists it beside the site's own passkeys and earlier enrolments, and shows nothing but names. */
+function defaultName(user: string): string {
+  return `${user} (face sign-in, ${formatDate(Date.now(), "en")})`;
 }
 
 function isOther(account: Account | undefined, user: string | undefined): boolean {

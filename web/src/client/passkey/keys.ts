@@ -6,6 +6,7 @@ import { withRetries } from "../http.js";
 import type { OfferedProfile, PasskeyReply } from "../messages.js";
 import type { Keys } from "../signing.js";
 import type { StoredCredential } from "../store.js";
+import { importSeed } from "./ed25519.js";
 import type { Held } from "./held.js";
 
 const KEY_SIZE = 32;
@@ -87,12 +88,10 @@ async function derive(
   const { handle, secret } = passkey.answer;
   if (!secret) throw noPrf();
   const derived = wasm.bytes("passkeyKeys", ...siteOf(session), handle, secret, profile, keyOrDraft);
-  const [transformKey, pkcs8] = [derived.slice(0, KEY_SIZE), derived.slice(KEY_SIZE)];
-  const importKey = (extractable: boolean) => crypto.subtle.importKey("pkcs8", pkcs8, "Ed25519", extractable, ["sign"]);
+  const transformKey = derived.slice(0, KEY_SIZE);
   try {
-    // An export is the one way to the public key that every browser has. Safari has none at all for P-256.
-    const { x = "" } = await crypto.subtle.exportKey("jwk", await importKey(true));
-    const publicKey = wasm.bytes("completeKey", keyOrDraft, x).slice();
+    const { signingKey, publicKey: signing } = await importSeed(derived.slice(KEY_SIZE));
+    const publicKey = wasm.bytes("completeKey", keyOrDraft, signing).slice();
     return {
       format: 1,
       server: api.url.href,
@@ -100,13 +99,11 @@ async function derive(
       id: wasm.text("credentialId", publicKey),
       publicKey: wasm.text("encode", publicKey),
       transformKey,
-      signingKey: await importKey(false),
+      signingKey,
     };
-  } catch (cause) {
+  } catch (error) {
     transformKey.fill(0);
-    throw new FaceveilError("passkey_unsupported", "this browser's WebCrypto cannot import an Ed25519 key", { cause });
-  } finally {
-    pkcs8.fill(0);
+    throw error;
   }
 }
 

@@ -1,6 +1,7 @@
 // The platform's prompts and signals. Nothing that they return is sent to a server but the user handle.
 import { abortError } from "../abort.js";
 import { FaceveilError } from "../errors.js";
+import { trialKey } from "./ed25519.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -12,6 +13,7 @@ const HANDLE_PREFIX = "fvp1";
 export const PROMPT_MS = 300_000;
 /** EdDSA, ES256 and RS256. The passkey's own signatures are never checked, so any will do. */
 const ALGORITHMS = [-8, -7, -257];
+const SECRET_SIZE = 32;
 const FLAGS_AT = 32;
 const USER_VERIFIED = 1 << 2;
 const BACKED_UP = 1 << 4;
@@ -32,9 +34,7 @@ export async function requirePasskeys(): Promise<void> {
   const capabilities = await PublicKeyCredential.getClientCapabilities?.().catch(() => undefined);
   // A browser may leave any capability out.
   if (capabilities?.["extension:prf"] === false) throw unsupported("this browser has no WebAuthn PRF");
-  await crypto.subtle.generateKey("Ed25519", false, ["sign"]).catch((cause: unknown) => {
-    throw unsupported("this browser's WebCrypto has no Ed25519", cause);
-  });
+  await trialKey();
 }
 
 /** `lacksPrf` is true only if the authenticator says so. Some say nothing until they are asked. */
@@ -56,7 +56,7 @@ export async function create(
     pubKeyCredParams: ALGORITHMS.map((alg) => ({ type: "public-key", alg })),
     authenticatorSelection: { residentKey: "required", requireResidentKey: true, userVerification: "required" },
   };
-  const made = await prompt(() => navigator.credentials.create({ publicKey, signal }), signal);
+  const made = await prompt("create", () => navigator.credentials.create({ publicKey, signal }), signal);
   try {
     const data = (made.response as AuthenticatorAttestationResponse).getAuthenticatorData();
     return { ...answerOf(made, handle, data), lacksPrf: made.getClientExtensionResults().prf?.enabled === false };
@@ -73,7 +73,7 @@ export async function get(signal: AbortSignal, only?: Answer): Promise<Answer> {
     userVerification: "required",
     allowCredentials: only ? [{ type: "public-key", id: only.rawId }] : [],
   };
-  const picked = await prompt(() => navigator.credentials.get({ publicKey, signal }), signal);
+  const picked = await prompt("get", () => navigator.credentials.get({ publicKey, signal }), signal);
   const { userHandle, authenticatorData } = picked.response as AuthenticatorAssertionResponse;
   return answerOf(picked, only?.handle ?? new Uint8Array(userHandle ?? new ArrayBuffer()), authenticatorData);
 }
@@ -95,7 +95,11 @@ function common() {
   return { challenge: crypto.getRandomValues(new Uint8Array(32)), timeout: PROMPT_MS, extensions: PRF };
 }
 
-async function prompt(ask: () => Promise<Credential | null>, signal: AbortSignal): Promise<PublicKeyCredential> {
+async function prompt(
+  kind: "create" | "get",
+  ask: () => Promise<Credential | null>,
+  signal: AbortSignal,
+): Promise<PublicKeyCredential> {
   let cause: unknown;
   try {
     const answer = await ask();
@@ -104,11 +108,26 @@ async function prompt(ask: () => Promise<Credential | null>, signal: AbortSignal
     cause = error;
   }
   if (signal.aborted) throw abortError(signal);
-  if (cause instanceof DOMException && ["SecurityError", "NotSupportedError", "ConstraintError"].includes(cause.name)) {
-    throw unsupported(`the browser refuses passkeys here: ${cause.message}`, cause);
-  }
+  const obstacle = obstacleTo(`publickey-credentials-${kind}`, cause);
+  if (obstacle) throw unsupported(obstacle, cause);
   // For the person's privacy, browsers do not tell these apart.
   throw new FaceveilError("passkey_cancelled", "the prompt was cancelled or timed out, or found no passkey", { cause });
+}
+
+/** Why a prompt never opened, where the browser tells. */
+function obstacleTo(feature: string, cause: unknown): string | undefined {
+  const { featurePolicy } = document as {
+    featurePolicy?: { features(): string[]; allowsFeature(name: string): boolean };
+  };
+  if (featurePolicy?.features().includes(feature) && !featurePolicy.allowsFeature(feature)) {
+    return `the page's Permissions-Policy, or its frame's allow attribute, lacks ${feature}`;
+  }
+  if (!(cause instanceof DOMException)) return undefined;
+  if (cause.name === "OperationError") {
+    return `${cause.message} If the page has a WebAuthn request of its own open, as for autofill, abort that first`;
+  }
+  const refused = ["SecurityError", "NotSupportedError", "ConstraintError"].includes(cause.name);
+  return refused ? `the browser refuses passkeys here: ${cause.message}` : undefined;
 }
 
 function answerOf(credential: PublicKeyCredential, handle: Bytes, data: ArrayBuffer): Answer {
@@ -117,7 +136,8 @@ function answerOf(credential: PublicKeyCredential, handle: Bytes, data: ArrayBuf
   // WebAuthn leaves this check to a server, and none sees the answer.
   if (!(flags & USER_VERIFIED))
     throw new FaceveilError("passkey_cancelled", "the authenticator did not verify the user");
-  const secret = output ? new Uint8Array(output as ArrayBuffer) : undefined;
+  const bytes = output && new Uint8Array(output as ArrayBuffer);
+  const secret = bytes?.length === SECRET_SIZE ? bytes : undefined;
   return { id: credential.id, rawId: credential.rawId, handle, synced: (flags & BACKED_UP) !== 0, secret };
 }
 

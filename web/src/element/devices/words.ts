@@ -1,3 +1,4 @@
+import { formatDate } from "../../client/date.js";
 import type { CredentialInfo } from "../../server/admin.js";
 import { html } from "../dom.js";
 import type { Texts } from "../language.js";
@@ -10,8 +11,7 @@ export function nameOf(texts: DeviceTexts, device: CredentialInfo): string {
 }
 
 export function withDate(texts: DeviceTexts, key: DeviceStringKey, time: number): string {
-  const date = new Date(time).toLocaleString(texts.locale, { dateStyle: "medium", timeStyle: "short" });
-  return texts.get(key, { date });
+  return texts.get(key, { date: formatDate(time, texts.locale) });
 }
 
 /** The label is isolated, so that its direction cannot reorder the sentence around it. */

@@ -158,5 +158,6 @@ export default {
   "button.done": "تم",
   "label.widget": "الدخول بالوجه",
   "label.device": "{browser} على {system}",
+  "label.passkey": "{name} (الدخول بالوجه، {date})",
   "label.progress": "التقدّم",
 } satisfies Record<StringKey, string>;

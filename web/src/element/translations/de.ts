@@ -164,5 +164,6 @@ export default {
   "button.done": "Fertig",
   "label.widget": "Gesichtsanmeldung",
   "label.device": "{browser} auf {system}",
+  "label.passkey": "{name} (Gesichtsanmeldung, {date})",
   "label.progress": "Fortschritt",
 } satisfies Record<StringKey, string>;

@@ -162,5 +162,6 @@ export default {
   "button.done": "Listo",
   "label.widget": "Acceso facial",
   "label.device": "{browser} en {system}",
+  "label.passkey": "{name} (acceso facial, {date})",
   "label.progress": "Progreso",
 } satisfies Record<StringKey, string>;

@@ -162,5 +162,6 @@ export default {
   "button.done": "Terminé",
   "label.widget": "Connexion faciale",
   "label.device": "{browser} sur {system}",
+  "label.passkey": "{name} (connexion faciale, {date})",
   "label.progress": "Progression",
 } satisfies Record<StringKey, string>;

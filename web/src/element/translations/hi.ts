@@ -158,5 +158,6 @@ export default {
   "button.done": "हो गया",
   "label.widget": "फ़ेस साइन-इन",
   "label.device": "{system} पर {browser}",
+  "label.passkey": "{name} (फ़ेस साइन-इन, {date})",
   "label.progress": "प्रगति",
 } satisfies Record<StringKey, string>;

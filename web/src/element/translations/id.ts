@@ -159,5 +159,6 @@ export default {
   "button.done": "Selesai",
   "label.widget": "Masuk dengan wajah",
   "label.device": "{browser} di {system}",
+  "label.passkey": "{name} (masuk dengan wajah, {date})",
   "label.progress": "Kemajuan",
 } satisfies Record<StringKey, string>;

@@ -161,5 +161,6 @@ export default {
   "button.done": "完了",
   "label.widget": "顔ログイン",
   "label.device": "{system} の {browser}",
+  "label.passkey": "{name}（顔ログイン、{date}）",
   "label.progress": "進行状況",
 } satisfies Record<StringKey, string>;

@@ -161,5 +161,6 @@ export default {
   "button.done": "Concluído",
   "label.widget": "Acesso facial",
   "label.device": "{browser} no {system}",
+  "label.passkey": "{name} (acesso facial, {date})",
   "label.progress": "Progresso",
 } satisfies Record<StringKey, string>;

@@ -160,5 +160,6 @@ export default {
   "button.done": "Готово",
   "label.widget": "Вход по лицу",
   "label.device": "{browser} на {system}",
+  "label.passkey": "{name} (вход по лицу, {date})",
   "label.progress": "Ход выполнения",
 } satisfies Record<StringKey, string>;

@@ -160,5 +160,6 @@ export default {
   "button.done": "Bitti",
   "label.widget": "Yüzle giriş",
   "label.device": "{system} üzerinde {browser}",
+  "label.passkey": "{name} (yüzle giriş, {date})",
   "label.progress": "İlerleme",
 } satisfies Record<StringKey, string>;

@@ -158,5 +158,6 @@ export default {
   "button.done": "完成",
   "label.widget": "刷脸登录",
   "label.device": "{system} 上的 {browser}",
+  "label.passkey": "{name}（刷脸登录，{date}）",
   "label.progress": "进度",
 } satisfies Record<StringKey, string>;
