@@ -92,6 +92,10 @@ func TestPasskeyAfterAWipe(t *testing.T) {
 			}
 			d.wipe()
 			assert.Equal(t, "wait", d.show(passkeyOwner[2]))
+			for range 2 {
+				assert.Equal(t, "wait", d.signIn("bob", passkeyOwner[2]).Code)
+			}
+			assert.Equal(t, []string{"get", "get", "get"}, takePrompts(d.Page), "bob can pick another passkey")
 			row, err := d.app.Store.Get(t.Context(), d.onServer()[0].ID)
 			require.NoError(t, err)
 			row.Failures = protocol.MaxFailuresInARow

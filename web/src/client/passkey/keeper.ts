@@ -197,7 +197,9 @@ export class PasskeyKeeper implements Keeper {
         return run()
           .catch((error: unknown) => (hasCode(error, "revoked") && held.live ? run() : Promise.reject(error)))
           .catch((error: unknown) => {
-            if (hasCode(error, ...FINISHED, "wrong_passkey", "passkey_no_prf")) held.release();
+            // A wait names no user, and another's passkey must not stand in the way of the right one.
+            const unnamed = hasCode(error, "wait") && !held.account;
+            if (unnamed || hasCode(error, ...FINISHED, "wrong_passkey", "passkey_no_prf")) held.release();
             throw error;
           });
       });
