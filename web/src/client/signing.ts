@@ -1,6 +1,7 @@
 import { FaceveilError } from "./errors.js";
 import type { Instance } from "./instance.js";
 import { generateKey } from "./protector.js";
+import { signWith } from "./signature.js";
 import type { StoredCredential } from "./store.js";
 
 export type Keys = Pick<StoredCredential, "id" | "transformKey" | "publicKey" | "signingKey">;
@@ -22,11 +23,6 @@ export async function generateKeys(wasm: Instance): Promise<Keys> {
     publicKey: wasm.text("encode", publicKey),
     signingKey: pair.privateKey,
   };
-}
-
-/** Credentials from a passkey or the first release have Ed25519 keys, which ignore the hash. */
-export function signWith(key: CryptoKey, message: BufferSource): Promise<ArrayBuffer> {
-  return crypto.subtle.sign({ name: key.algorithm.name, hash: "SHA-256" }, key, message);
 }
 
 /** The request's fields and the page's origin, which Go puts in order. Without a template, they are the bound bytes. */

@@ -1,7 +1,7 @@
 import type { DBSchema } from "idb";
 import { abortError } from "./abort.js";
 import { database, storageError } from "./database.js";
-import { signWith } from "./signing.js";
+import { signWith } from "./signature.js";
 
 /** A stored format: every later release must read it. Nothing in it comes from a face. */
 export interface StoredCredential {
