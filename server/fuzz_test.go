@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,6 +53,7 @@ func FuzzRequests(f *testing.F) {
 		{protocol.PathReseal, protocol.BatchRequest{Limit: 3}},
 		{protocol.PathExport, protocol.BatchRequest{After: credential.ID(), Limit: 3}},
 		{protocol.PathImport, protocol.ImportRequest{Rows: export.Rows}},
+		{protocol.PathPasskey, protocol.PasskeyRequest{Handle: "fvp1" + strings.Repeat("A", 82)}},
 	}
 	for i, seed := range seeds {
 		body, err := json.Marshal(seed.body)

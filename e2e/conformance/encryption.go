@@ -18,12 +18,12 @@ import (
 // keyOf returns the end of a grant or a challenge, from its last dot.
 func keyOf(text string) string { return text[strings.LastIndex(text, "."):] }
 
-// handmade is a device with a P-256 key, as in a browser, that signs whatever it is given.
+// handmade is a device that signs whatever it is given. A new one has a P-256 key, as in a browser.
 type handmade struct {
 	*suite
 	// person lends its transform key, its account and its face.
 	person    person
-	key       *ecdsa.PrivateKey
+	sign      func(message []byte) string
 	publicKey []byte
 }
 
@@ -32,14 +32,13 @@ func (s *suite) newHandmade() handmade {
 	require.NoError(s, err)
 	publicKey, err := key.PublicKey.Bytes()
 	require.NoError(s, err)
-	return handmade{s, s.newDevice(newUser(), Origins[0]), key, publicKey}
-}
-
-func (h handmade) sign(message []byte) string {
-	digest := sha256.Sum256(message)
-	r, s, err := ecdsa.Sign(rand.Reader, h.key, digest[:])
-	require.NoError(h, err)
-	return protocol.Encode(slices.Concat(r.FillBytes(make([]byte, 32)), s.FillBytes(make([]byte, 32))))
+	sign := func(message []byte) string {
+		digest := sha256.Sum256(message)
+		sigR, sigS, err := ecdsa.Sign(rand.Reader, key, digest[:])
+		require.NoError(s, err)
+		return protocol.Encode(slices.Concat(sigR.FillBytes(make([]byte, 32)), sigS.FillBytes(make([]byte, 32))))
+	}
+	return handmade{s, s.newDevice(newUser(), Origins[0]), sign, publicKey}
 }
 
 // A filler makes the template field of a request.
@@ -181,7 +180,7 @@ func p256(s *suite) {
 	assert.Equal(s, h.publicKey, s.export()[protocol.CredentialID(h.publicKey)].PublicKey)
 
 	forger := h
-	forger.key = s.newHandmade().key
+	forger.sign = s.newHandmade().sign
 	s.signIn(protocol.CodeBadSignature, forger.attempt(right))
 	zeros := h.attempt(right)
 	zeros.Signature = protocol.Encode(make([]byte, 64))

@@ -2,11 +2,12 @@ import { FaceLogin } from "faceveil/react";
 import { useState } from "react";
 import { auth, type Session, timedFetch } from "./backend.ts";
 import { History } from "./History.tsx";
+import type { Keys } from "./keys.tsx";
 import { AMOUNT_RULE, describePayment, parseCents } from "./money.ts";
 
 const STRINGS = { "not_enrolled.help": "Set up face sign-in first." };
 
-export function Payments({ user, enrolments }: { user: Session["user"]; enrolments: number }) {
+export function Payments({ user, keys, enrolments }: { user: Session["user"]; keys: Keys; enrolments: number }) {
   const [amount, setAmount] = useState("25");
   const [paying, setPaying] = useState(false);
   const [tries, setTries] = useState(0);
@@ -54,6 +55,7 @@ export function Payments({ user, enrolments }: { user: Session["user"]; enrolmen
           key={`${cents} ${enrolments}`}
           strings={STRINGS}
           {...auth.face.confirm(user)}
+          keys={keys}
           action={describePayment(cents)}
           onToken={pay}
         />

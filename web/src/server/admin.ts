@@ -35,6 +35,8 @@ export interface CredentialInfo {
   /** When the face was first enrolled on this device, in Unix milliseconds. A renewal keeps it. */
   createdAt: number;
   lastUsedAt?: number;
+  /** Set if a passkey holds the keys. `synced` is the device's word that the passkey's provider had backed it up. */
+  passkey?: { handle: string; synced: boolean };
 }
 
 export interface Admin {
