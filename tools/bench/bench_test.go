@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,44 +38,49 @@ func TestCells(t *testing.T) {
 	}
 }
 
-func TestPageKeepsRowsThatDidNotRun(t *testing.T) {
-	rows := []row{
-		{path: "Go", what: "a"}, {path: "Go", what: "a b"}, {path: "Go", what: "c"},
-		{path: "Go", what: "d", detail: true}, {path: "Go", what: "e", detail: true},
+func TestWritingChangesOnlyTheLinesOfRowsThatRan(t *testing.T) {
+	const start, end = "Text\n\n| Through | What |\n|---|\n", "\n| Other |\n"
+	measured := map[row][]string{}
+	for what, result := range map[string]string{"a b": holds, "c": failed, "new": misses, "not shown": misses} {
+		measured[row{path: "Go", what: what}] = []string{"Go", what, result}
 	}
-	const before = "Text\n\n| Through | What |\n|---|\n| Go | a | old |\n| Go | a b | old |\n| Go | c | old |\n| Go | d | NO |\n| Go | gone | old |\n\n| Other |\n"
-	page, err := withTable(before, rows, map[row][]string{
-		rows[1]: {"Go", "a b", holds}, rows[2]: {"Go", "c", failed}, rows[3]: {"Go", "d", holds}, rows[4]: {"Go", "e", misses},
-	})
+	page, err := withTable(start+"| Go | new |\n| Go | a | old |\n| Go | a b | old |\n| Go | c | old |\n"+end, measured)
 	require.NoError(t, err)
-	assert.True(t, strings.HasPrefix(page, "Text\n\n| Through | What | Ours |"), page)
-	assert.True(t, strings.HasSuffix(page, "---|\n| Go | a | old |\n| Go | a b | yes |\n| Go | c | old |\n| Go | e | NO |\n\n| Other |\n"), page)
+	assert.Equal(t, start+"| Go | new | NO |\n| Go | a | old |\n| Go | a b | yes |\n| Go | c | old |\n"+end, page)
 
-	_, err = withTable("No table", rows, nil)
+	_, err = withTable("No table", nil)
 	require.ErrorContains(t, err, "has no table")
 }
 
-// Times differ from run to run, so this compares all else: the rows, their order, their peers, limits and targets.
+// Times differ from run to run, so this compares all else: the rows, their peers, limits and targets.
 func TestThePageIsNotStale(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join("..", "..", pagePath))
 	require.NoError(t, err)
 	assert.Regexp(t, hardwareLine, string(page))
 	const advice = "make bench ARGS=-write brings it up to date"
-	measured, lines := newResults(), strings.Split(strings.TrimSpace(tableLines.FindString(string(page))), "\n")[2:]
-	for _, r := range allRows() {
-		if len(lines) == 0 || !strings.HasPrefix(lines[0], markdown(r.path, r.what)) {
-			assert.True(t, r.detail, "the page lacks %q; %s", r.label(), advice)
-			continue
-		}
+	rows, measured := allRows(), newResults()
+	for _, line := range strings.Split(strings.TrimSpace(tableLines.FindString(string(page))), "\n")[2:] {
+		at := slices.IndexFunc(rows, func(r row) bool { return r.isOn(line) })
+		require.GreaterOrEqual(t, at, 0, "no row gives the line %s", line)
+		r := rows[at]
 		for _, f := range r.figures() {
 			measured.best[f] = 1
 		}
-		want, got := r.cells(measured), strings.Split(strings.Trim(lines[0], "| "), " | ")
+		want, got := r.cells(measured), strings.Split(strings.Trim(line, "| "), " | ")
+		require.Len(t, got, len(header), "%s; %s", r.label(), advice)
 		assert.Equal(t, []string{want[3], want[6]}, []string{got[3], got[6]}, "%s; %s", r.label(), advice)
 		assert.True(t, r.limit == 0 || want[4] == got[4], "the limit of %s; %s", r.label(), advice)
-		lines = lines[1:]
 	}
-	assert.Empty(t, lines, "no row gives these lines; %s", advice)
+}
+
+func TestSchemesThatReproduceAPaperHaveFiguresAndNoTargets(t *testing.T) {
+	for _, name := range []string{"biohash", "abh", "urp", "proj=gaussian"} {
+		rows, err := choose(allRows(), []string{name})
+		require.NoError(t, err)
+		for _, r := range rows {
+			assert.Zero(t, r.target, r.label())
+		}
+	}
 }
 
 func TestFilters(t *testing.T) {

@@ -21,7 +21,7 @@ A FILTER is a regular expression for a row's first two columns, in any letter ca
 `
 
 func main() {
-	write := flag.Bool("write", false, "rewrite these rows in "+pagePath+", and with no filter its hardware line")
+	write := flag.Bool("write", false, "rewrite those of these rows that "+pagePath+" shows, and with no filter its hardware line")
 	list := flag.Bool("list", false, "name the rows, and run nothing")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
@@ -115,7 +115,7 @@ func writePage(cells map[row][]string, measured *results, whole bool) error {
 	if err != nil {
 		return err
 	}
-	page, err := withTable(string(old), allRows(), cells)
+	page, err := withTable(string(old), cells)
 	if err != nil {
 		return err
 	}

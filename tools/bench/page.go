@@ -27,25 +27,23 @@ func hardware(config map[string]string) string {
 
 func markdown(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
-// withTable returns the page with the lines of the rows that have new cells. The other rows keep their lines,
-// and so does one that failed.
-func withTable(page string, rows []row, measured map[row][]string) (string, error) {
+// withTable returns the page with new cells in the lines of the rows that ran. The table itself says which rows the
+// page shows, and in what order: a line needs only its first two cells to be filled in. A row that failed keeps its line.
+func withTable(page string, measured map[row][]string) (string, error) {
 	old := tableLines.FindString(page)
 	if old == "" {
 		return "", fmt.Errorf("%s has no table that starts with %q", pagePath, markdown(header[0]))
 	}
-	table := markdown(header...) + "\n|---|---|--:|---|--:|--:|--:|---|\n"
-	for _, r := range rows {
-		cells, ran := measured[r]
-		if !ran || verdict(cells) == failed {
-			for line := range strings.Lines(old) {
-				if strings.HasPrefix(line, markdown(r.path, r.what)) {
-					table += line
-				}
+	var table strings.Builder
+	for line := range strings.Lines(old) {
+		for r, cells := range measured {
+			if r.isOn(line) && verdict(cells) != failed {
+				line = markdown(cells...) + "\n"
 			}
-		} else if !r.detail || verdict(cells) == misses {
-			table += markdown(cells...) + "\n"
 		}
+		table.WriteString(line)
 	}
-	return strings.Replace(page, old, table, 1), nil
+	return strings.Replace(page, old, table.String(), 1), nil
 }
+
+func (r row) isOn(line string) bool { return strings.HasPrefix(line, markdown(r.path, r.what)) }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/faceveil/faceveil/eval/report"
 )
@@ -14,8 +16,6 @@ type row struct {
 	peer       figure
 	limit      float64 // in the base of the figure's kind
 	target     float64 // the least ratio that holds; zero for none
-	// detail keeps the row off the page for as long as it holds.
-	detail bool
 }
 
 func measure(path string, ours figure, format string, args ...any) row {
@@ -32,9 +32,21 @@ func (r row) atMost(limit float64) row {
 	return r
 }
 
-func (r row) detailIf(detail bool) row {
-	r.detail = detail
+// of says which scheme the row measures. One that exists only to reproduce a paper keeps its figure and its peer,
+// and has no target.
+func (r row) of(scheme string) row {
+	if !reproducesAPaper(scheme) {
+		return r
+	}
+	if r.limit != 0 {
+		r.against, r.limit = "", 0
+	}
+	r.target = 0
 	return r
+}
+
+func reproducesAPaper(scheme string) bool {
+	return slices.Contains([]string{"biohash", "abh", "urp"}, scheme) || strings.Contains(scheme, "proj=gaussian")
 }
 
 // label is what a filter matches.

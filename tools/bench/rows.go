@@ -36,7 +36,6 @@ const (
 
 var dims = []int{128, 299, usualDim, paperDim, 4096}
 
-// isDefault reports whether a scheme is the one that the page shows in full.
 func isDefault(scheme string) bool { return scheme == core.Scheme{}.Name() }
 
 // isHeadline reports whether a profile is the one that has targets of its own.
@@ -59,44 +58,44 @@ func allRows() []row {
 	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), serverRows(), workerRows())
 }
 
-// eachProfile calls add for every scheme and dimension. The page shows only the usual dimension of most schemes.
-func eachProfile(add func(scheme string, dim int, detail bool)) {
+// eachProfile calls add for every scheme and dimension. Only the usual profiles go through every interface.
+func eachProfile(add func(scheme string, dim int, usual bool)) {
 	for _, scheme := range core.SchemeNames() {
 		for _, dim := range dims {
-			add(scheme, dim, !isDefault(scheme) && dim != usualDim)
+			add(scheme, dim, isDefault(scheme) || dim == usualDim)
 		}
 	}
 }
 
 func libraryRows() (rows []row) {
-	eachProfile(func(scheme string, dim int, detail bool) {
+	eachProfile(func(scheme string, dim int, usual bool) {
 		single, batch, cold, match := float64(goal), float64(goal), float64(goal), float64(goal)
 		if isHeadline(scheme, dim) {
 			single, batch, cold, match = 100, 10, 1000, 5
 		}
 		protect := library.time("Protect", scheme, dim)
 		rows = append(rows, measure("Go", protect, "protect %s/%d", scheme, dim).
-			versus(oneCall, peers.time("One", scheme, dim), single).detailIf(detail))
+			versus(oneCall, peers.time("One", scheme, dim), single).of(scheme))
 		if hasMatrix(scheme) {
 			rows = append(rows, measure("Go", protect, "protect %s/%d, each of many", scheme, dim).
-				versus(batched, peers.time("Batched", scheme, dim), batch).detailIf(dim != usualDim))
+				versus(batched, peers.time("Batched", scheme, dim), batch).of(scheme))
 		}
-		if !detail {
+		if usual {
 			rows = append(rows, measure("Go", library.time("KeyToFirstTemplate", scheme, dim), "key to first template %s/%d", scheme, dim).
-				versus(setUp, peers.time("SetUp", scheme, dim), cold).detailIf(!isHeadline(scheme, dim)))
+				versus(setUp, peers.time("SetUp", scheme, dim), cold).of(scheme))
 		}
 		if dim == usualDim {
 			rows = append(rows,
 				measure("Go", library.time("Match", scheme, dim), "match %s/%d", scheme, dim).
-					versus("faiss or numpy", peers.time("Match", scheme, dim), match),
+					versus("faiss or numpy", peers.time("Match", scheme, dim), match).of(scheme),
 				measure("Go", library.metric("allocs/op", "Protect", scheme, dim), "allocations of protect %s/%d", scheme, dim).
-					atMost(1).detailIf(!isDefault(scheme)))
+					atMost(1).of(scheme))
 		}
 	})
 	return rows
 }
 
-// paperRows are the papers' own size, and their dense matrices.
+// paperRows are the papers' own size, and their dense matrices, which have no target.
 func paperRows() (rows []row) {
 	for _, scheme := range []string{"cosine", "euclidean:k=10000"} {
 		rows = append(rows, measure("Go", library.time("Protect", scheme, paperDim), "protect %s/%d, the paper's size", scheme, paperDim).
@@ -106,28 +105,32 @@ func paperRows() (rows []row) {
 		peer := strings.TrimRight(strings.TrimSuffix(scheme, "proj=gaussian"), ":,")
 		for _, dim := range dims {
 			rows = append(rows, measure("Go", library.time("Protect", scheme, dim), "protect %s/%d", scheme, dim).
-				versus(oneCall, peers.time("One", peer, dim), goal).detailIf(dim != paperDim))
+				versus(oneCall, peers.time("One", peer, dim), 0))
 		}
 		rows = append(rows,
 			measure("Go", library.time("Protect", scheme, paperDim), "protect %s/%d, each of many", scheme, paperDim).
-				versus(batched, peers.time("Batched", peer, paperDim), goal),
+				versus(batched, peers.time("Batched", peer, paperDim), 0),
 			measure("Go", library.time("KeyToFirstTemplate", scheme, paperDim), "key to first template %s/%d", scheme, paperDim).
-				versus(setUp, peers.time("SetUp", peer, paperDim), goal).detailIf(true))
+				versus(setUp, peers.time("SetUp", peer, paperDim), 0))
 	}
 	return rows
 }
 
 func plainRows() (rows []row) {
 	const path = "Go, plain"
-	eachProfile(func(scheme string, dim int, detail bool) {
-		if !detail {
+	eachProfile(func(scheme string, dim int, usual bool) {
+		target := float64(goal)
+		if isHeadline(scheme, dim) {
+			target = 30
+		}
+		if usual {
 			rows = append(rows, measure(path, plainLibrary.time("Protect", scheme, dim), "protect %s/%d", scheme, dim).
-				versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(!isHeadline(scheme, dim)))
+				versus(oneCall, peers.time("One", scheme, dim), target).of(scheme))
 		}
 	})
 	return append(rows,
 		measure(path, plainLibrary.time("Protect", "cosine:proj=gaussian", paperDim), "protect cosine:proj=gaussian/%d", paperDim).
-			versus(oneCall, peers.time("One", "cosine", paperDim), goal),
+			versus(oneCall, peers.time("One", "cosine", paperDim), 0),
 		measure(path, plainLibrary.time("Match", "sign", usualDim), "match sign/%d", usualDim).
 			versus("faiss", peers.time("Match", "sign", usualDim), goal))
 }
@@ -148,21 +151,21 @@ func toolRows() (rows []row) {
 
 func commandRows() (rows []row) {
 	const path, python = "Command", "starting numpy"
-	eachProfile(func(scheme string, dim int, detail bool) {
-		if detail {
+	eachProfile(func(scheme string, dim int, usual bool) {
+		if !usual {
 			return
 		}
 		stream := twoCores
-		if detail = !isHeadline(scheme, dim); detail {
+		if !isHeadline(scheme, dim) {
 			stream = longCommand
 		}
 		rows = append(rows,
 			measure(path, shortCommand.time("ProtectOne", scheme, dim), "protect %s/%d, one row", scheme, dim).
-				versus(python, peers.time("Start"), goal).detailIf(detail),
+				versus(python, peers.time("Start"), goal).of(scheme),
 			measure(path, stream.metric("ns/row", "ProtectMany", scheme, dim), "protect %s/%d, each of 100,000 rows", scheme, dim).
-				versus("the library", library.time("Protect", scheme, dim), 0.5).detailIf(detail),
+				versus("the library", library.time("Protect", scheme, dim), 0.5).of(scheme),
 			measure(path, stream.metric("peak-bytes", "ProtectMany", scheme, dim), "protect %s/%d, memory for 100,000 rows", scheme, dim).
-				atMost(100*megabyte).detailIf(detail))
+				atMost(100*megabyte).of(scheme))
 	})
 	rows = append(rows, measure(path, oneCore.metric("ns/row", "ProtectMany", "sign", usualDim), "protect sign/512, each of 100,000 rows, one core").
 		versus("the library", library.time("Protect", "sign", usualDim), 0.5))
@@ -183,15 +186,15 @@ func commandRows() (rows []row) {
 
 func browserRows() (rows []row) {
 	const path = "Chromium"
-	eachProfile(func(scheme string, dim int, detail bool) {
-		if detail {
+	eachProfile(func(scheme string, dim int, usual bool) {
+		if !usual {
 			return
 		}
 		r := measure(path, endToEnd.time("ChromiumProtect", scheme, dim), "protect %s/%d", scheme, dim)
 		if isHeadline(scheme, dim) {
 			rows = append(rows, r.atMost(50*microsecond))
 		} else {
-			rows = append(rows, r.versus(oneCall, peers.time("One", scheme, dim), goal).detailIf(dim != usualDim))
+			rows = append(rows, r.versus(oneCall, peers.time("One", scheme, dim), goal).of(scheme))
 		}
 	})
 	return append(rows,
@@ -209,7 +212,7 @@ func serverRows() (rows []row) {
 	const path, rate = "HTTP", "sign-ins/s"
 	for _, scheme := range servedSchemes() {
 		rows = append(rows, measure(path, endToEnd.time("SchemeSignIn", scheme), "one client, embedding to token, %s/512", scheme).
-			atMost(50*millisecond).detailIf(!isDefault(scheme)))
+			atMost(50*millisecond).of(scheme))
 	}
 	for _, c := range []struct {
 		what, model, store, against, peer string
@@ -241,7 +244,7 @@ func workerRows() (rows []row) {
 	}
 	for _, scheme := range servedSchemes()[1:] {
 		rows = append(rows, measure(path, endToEndOnce.metric("sign-in-ms", "SchemeWorkerCPU", scheme), "CPU a sign-in, %s/512", scheme).
-			atMost(budget).detailIf(true))
+			atMost(budget).of(scheme))
 	}
 	memory := func(unit string) figure { return endToEndOnce.metric(unit, "WorkerMemory", "test-512") }
 	return append(rows,
