@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fitAffine, fitSimilarity, project } from "./geometry.js";
+import { fitAffine, fitSimilarity, LeastSquares, project } from "./geometry.js";
 import { cropFace, luma, meanFace, warp } from "./pixels.js";
 import { yaw } from "./pose.js";
 
@@ -45,4 +45,25 @@ test("shrinking averages fine detail, and what lies outside is black", () => {
   const stripes = picture(30, (x) => (Math.floor(x) % 3 === 1 ? 240 : 0));
   const values = luma(warp(stripes, [3, 0, 0, 0, 3, 0], 12));
   expect([values[12 * 4 + 4], values[12 * 4 + 11]].map(Math.round)).toEqual([80, 0]);
+});
+
+test.each([
+  [64, 48],
+  [63, 37],
+  [1, 1],
+])("halving %i × %i pixels gives what the general warp does", (width, height) => {
+  // The pixels start at an odd address, as those in a Node buffer may.
+  const data = Uint8ClampedArray.from({ length: 4 * width * height + 1 }, (_, i) => (i * i) % 251).subarray(1);
+  // The smallest shift there is changes no sum, but rules out the shortcut.
+  const [short, long] = [0, Number.MIN_VALUE].map((shift) => warp({ data, width, height }, [2, 0, shift, 0, 2, 0], 32));
+  expect(short).toEqual(long);
+});
+
+test.each([1, 3, 4, 8, 17])("equations in %i unknowns give one solution by rows and by columns", (unknowns) => {
+  const list = (length, value) => Array.from({ length }, (_, i) => value(i));
+  const rows = list(40, (i) => list(unknowns + 1, (j) => Math.sin((i + 1) * (j + 2) ** 2)));
+  const [byRows, byColumns] = list(2, () => new LeastSquares(unknowns, 0.1));
+  for (const row of rows) byRows.add(row, row.at(-1));
+  byColumns.addColumns(list(unknowns + 1, (j) => Float64Array.from(rows, (row) => row[j])));
+  expect(byColumns.solve()).toEqual(byRows.solve());
 });

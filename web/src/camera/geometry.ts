@@ -46,6 +46,28 @@ export class LeastSquares {
     }
   }
 
+  /** Adds many equations at once, and much faster. Each column holds one unknown's coefficients, and the last the values. */
+  addColumns(columns: readonly Float64Array[]): void {
+    const last = columns.length - 1;
+    this.#rows.forEach((row, i) => {
+      const weights = columns[i]!;
+      // Four sums at a time keep the processor busy. Those past the last column are thrown away.
+      for (let j = i; j <= last; j += 4) {
+        const [a, b, c, d] = [j, Math.min(j + 1, last), Math.min(j + 2, last), Math.min(j + 3, last)];
+        const [as, bs, cs, ds] = [columns[a]!, columns[b]!, columns[c]!, columns[d]!];
+        let [sumA, sumB, sumC, sumD] = [row[a]!, row[b]!, row[c]!, row[d]!];
+        for (let k = 0; k < weights.length; k++) {
+          const weight = weights[k]!;
+          sumA += weight * as[k]!;
+          sumB += weight * bs[k]!;
+          sumC += weight * cs[k]!;
+          sumD += weight * ds[k]!;
+        }
+        [row[a], row[b], row[c], row[d]] = [sumA, sumB, sumC, sumD];
+      }
+    });
+  }
+
   /** Normal equations are positive definite, so elimination needs no pivoting. Singular ones give NaN. */
   solve(): number[] {
     const rows = this.#rows;

@@ -18,12 +18,26 @@ const BANDS = [
 const STEPS = 6;
 const DAMPING = 0.002;
 
-/** A point of the face, and how far each of the model's weights moves it across and down. */
+/** A point of the face, in a texture's coordinates. */
 export interface Site {
   x: number;
   y: number;
-  across: number[];
-  down: number[];
+}
+
+/** How one of a model's weights moves each site: in which direction, and how far. */
+export interface Mode {
+  along: "across" | "down";
+  reach: (site: Site) => number;
+}
+
+/** The ways in which the face may deform. Each list has a number for every site. */
+export interface Model {
+  sites: Site[];
+  modes: { along: Mode["along"]; reaches: Float64Array }[];
+}
+
+export function modelOf(sites: Site[], modes: Mode[]): Model {
+  return { sites, modes: modes.map(({ along, reach }) => ({ along, reaches: new Float64Array(sites.map(reach)) })) };
 }
 
 export interface Fit {
@@ -32,7 +46,7 @@ export interface Fit {
 }
 
 /** Points in rows and columns, which reach equally far to each side of the middle of the face. */
-export function lattice(columns: number, width: number, rows: number, height: number): { x: number; y: number }[] {
+export function lattice(columns: number, width: number, rows: number, height: number): Site[] {
   const steps = (count: number, reach: number) =>
     Array.from({ length: count }, (_, i) => reach * ((2 * i) / (count - 1) - 1));
   return steps(rows, height).flatMap((y) => steps(columns, width).map((x) => ({ x, y })));
@@ -41,7 +55,7 @@ export function lattice(columns: number, width: number, rows: number, height: nu
 const references = new WeakMap<View, Texture[]>();
 
 /** Each guess gives the first weights, and the rest start at zero. */
-export function register(reference: View, view: View, sites: Site[], guesses: number[][]): Fit {
+export function register(reference: View, view: View, model: Model, guesses: number[][]): Fit {
   const textures = ({ frame, face }: View) => {
     const patch = luma(warp(frame, alignPlanes(PATCH_FACE, reference.face, face), TEXTURE_SIZE));
     return BANDS.map(([fine, coarse]) => new Texture(patch, fine, coarse));
@@ -49,13 +63,13 @@ export function register(reference: View, view: View, sites: Site[], guesses: nu
   const wanted = references.get(reference) ?? textures(reference);
   references.set(reference, wanted);
   let fits: Fit[] = guesses.map((guess) => ({
-    weights: sites[0]!.across.map((_, i) => guess[i] ?? 0),
+    weights: model.modes.map((_, i) => guess[i] ?? 0),
     correlation: 0,
   }));
   textures(view).forEach((seen, band) => {
-    const target = sites.map(({ x, y }) => wanted[band]!.at(x, y));
+    const target = new Float64Array(model.sites.map(({ x, y }) => wanted[band]!.at(x, y)));
     fits = fits
-      .map(({ weights }) => refine(sites, weights, target, seen))
+      .map(({ weights }) => refine(model, weights, target, seen))
       .sort((a, b) => b.correlation - a.correlation)
       .slice(0, 1);
   });
@@ -63,24 +77,37 @@ export function register(reference: View, view: View, sites: Site[], guesses: nu
 }
 
 /** Gauss-Newton on the difference of the two textures, each scaled to unit length. */
-function refine(sites: Site[], start: number[], target: number[], seen: Texture): Fit {
+function refine({ sites, modes }: Model, start: number[], target: Float64Array, seen: Texture): Fit {
+  const count = sites.length;
+  const list = () => new Float64Array(count);
   const targetLength = Math.sqrt(dot(target, target));
-  const [xs, ys, values] = [target.slice(), target.slice(), target.slice()];
-  const row = start.slice();
+  const [places, slopes] = [
+    { across: list(), down: list() },
+    { across: list(), down: list() },
+  ];
+  const [{ across: xs, down: ys }, values, errors, columns] = [places, list(), list(), modes.map(list)];
   let weights = start;
   for (let step = 0; ; step++) {
-    sites.forEach(({ x, y, across, down }, i) => {
-      values[i] = seen.at((xs[i] = x + dot(across, weights)), (ys[i] = y + dot(down, weights)));
-    });
+    xs.fill(0);
+    ys.fill(0);
+    modes.forEach(({ along, reaches }, j) => addScaled(places[along], reaches, weights[j]!));
+    for (let i = 0; i < count; i++) values[i] = seen.at((xs[i]! += sites[i]!.x), (ys[i]! += sites[i]!.y));
     const length = Math.sqrt(dot(values, values));
     if (step === STEPS) return { weights, correlation: dot(values, target) / (length * targetLength) };
 
-    const system = new LeastSquares(row.length, DAMPING * length ** 2);
-    sites.forEach(({ across, down }, i) => {
-      const [dx, dy] = seen.gradient(xs[i]!, ys[i]!);
-      for (let j = 0; j < row.length; j++) row[j] = across[j]! * dx + down[j]! * dy;
-      system.add(row, (target[i]! * length) / targetLength - values[i]!);
-    });
+    seen.slopes(xs, ys, slopes.across, slopes.down);
+    for (let i = 0; i < count; i++) errors[i] = (target[i]! * length) / targetLength - values[i]!;
+    modes.forEach(({ along, reaches }, j) => multiply(columns[j]!, reaches, slopes[along]));
+    const system = new LeastSquares(modes.length, DAMPING * length ** 2);
+    system.addColumns([...columns, errors]);
     weights = system.solve().map((change, i) => weights[i]! + change);
   }
+}
+
+function addScaled(sums: Float64Array, values: Float64Array, factor: number): void {
+  for (let i = 0; i < sums.length; i++) sums[i]! += values[i]! * factor;
+}
+
+function multiply(products: Float64Array, a: Float64Array, b: Float64Array): void {
+  for (let i = 0; i < products.length; i++) products[i] = a[i]! * b[i]!;
 }

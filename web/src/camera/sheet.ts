@@ -5,7 +5,7 @@ import { project } from "./geometry.js";
 import type { View } from "./liveness.js";
 import { meanFace, warp } from "./pixels.js";
 import { alignPlanes, relativeWidth, yaw } from "./pose.js";
-import { lattice, register, type Site } from "./register.js";
+import { lattice, type Mode, modelOf, register } from "./register.js";
 
 const MAX_SHEET_CORRELATION = 0.85;
 const MAX_NEAR_SIDE_CORRELATION = 0.92;
@@ -14,14 +14,26 @@ const STEEP_WIDTH = 0.75;
 const SECOND_LOOK_SIZE = 200;
 
 /**
- * From the eyebrows to the lower lip. The quadratic terms follow a flat sheet in perspective, and the others a curved
+ * The quadratic terms follow a flat sheet in perspective, and the others a curved
  * or folded one. None can move the nose and leave brow, cheeks and lips in place.
  */
-const SITES: Site[] = lattice(22, 0.6, 32, 0.95).map(({ x, y }) => {
-  const down = [1, x, y, x * x, x * y, y * y, Math.abs(x), Math.abs(y)];
-  const across = [...down, x ** 3];
-  return { x, y, across: [...across, ...down.map(() => 0)], down: [...across.map(() => 0), ...down] };
-});
+const BENDS: Mode["reach"][] = [
+  () => 1,
+  ({ x }) => x,
+  ({ y }) => y,
+  ({ x }) => x * x,
+  ({ x, y }) => x * y,
+  ({ y }) => y * y,
+  ({ x }) => Math.abs(x),
+  ({ y }) => Math.abs(y),
+];
+const MODES: Mode[] = [
+  ...BENDS.map((reach) => ({ along: "across" as const, reach })),
+  { along: "across", reach: ({ x }) => x ** 3 },
+  ...BENDS.map((reach) => ({ along: "down" as const, reach })),
+];
+/** From the eyebrows to the lower lip. */
+const SITES = lattice(22, 0.6, 32, 0.95);
 /** The side of the face that turns towards the camera, up to just past the ridge of the nose. */
 const NEAR_SIDE_EDGE = 0.12;
 
@@ -58,7 +70,7 @@ export function sheetCorrelation(
     0,
     fold * side,
   ]);
-  return register(frontal, turned, sites, weights).correlation;
+  return register(frontal, turned, modelOf(sites, MODES), weights).correlation;
 }
 
 /**

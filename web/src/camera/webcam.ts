@@ -48,7 +48,9 @@ export async function openWebcam(video: HTMLVideoElement, signal: AbortSignal): 
     // Read each time, since a phone that is rotated swaps the sides.
     const scale = Math.min(1, MAX_FRAME_SIDE / Math.max(video.videoWidth, video.videoHeight));
     const [width, height] = [Math.round(video.videoWidth * scale), Math.round(video.videoHeight * scale)];
-    Object.assign(context.canvas, { width, height });
+    // Setting the size makes a new picture, even if the size is the same.
+    const { canvas } = context;
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.drawImage(video, 0, 0, width, height);
     return context.getImageData(0, 0, width, height);
   };

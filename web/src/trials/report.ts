@@ -21,7 +21,7 @@ vi.mock(import("../camera/exposure.js"), async (original) => {
 vi.mock(import("../camera/register.js"), async (original) => {
   const [module, { fingerprint, remembered }] = await Promise.all([original(), import("./memory.js")]);
   const register: typeof Register.register = remembered(
-    (reference, view, sites, guesses) =>
+    (reference, view, { sites }, guesses) =>
       [fingerprint(reference.frame), reference.face, fingerprint(view.frame), view.face, sites.length, guesses].join(),
     module.register,
   );

@@ -1,7 +1,7 @@
 // Measures a head's pose from the pixels. A detector's five points barely move when the head looks up or down.
 import type { View } from "../liveness.js";
 import { yaw } from "../pose.js";
-import { lattice, register } from "../register.js";
+import { lattice, type Mode, modelOf, register, type Site } from "../register.js";
 
 /** How far the head has moved from a frontal view, each as about the tangent of the angle. */
 export interface Pose {
@@ -31,14 +31,17 @@ function relief(x: number, y: number, noseX: number): number {
 /** With that plane aligned in both views, each point has moved in proportion to its relief. A flat photo has no pose. */
 export function poseMeter(frontal: View): (view: View) => Pose {
   const straight = yaw(frontal.face);
-  const sites = POINTS.map(({ x, y }) => {
-    const z = relief(x, y, EYE_DISTANCE * straight);
-    return { x, y, across: [z, 0, 1, x, y, 0, 0, 0], down: [0, -z, 0, 0, 0, 1, x, y] };
-  });
+  const depth = ({ x, y }: Site) => relief(x, y, EYE_DISTANCE * straight);
+  const affine: Mode["reach"][] = [() => 1, ({ x }) => x, ({ y }) => y];
+  const head = modelOf(POINTS, [
+    { along: "across", reach: depth },
+    { along: "down", reach: (site) => -depth(site) },
+    ...(["across", "down"] as const).flatMap((along) => affine.map((reach) => ({ along, reach }))),
+  ]);
   return (view) => {
     const byPoints = TANGENT_PER_YAW * (yaw(view.face) - straight);
     const guesses = FIRST_TILTS.map((up) => [byPoints, up]);
-    const { weights, correlation } = register(frontal, view, sites, guesses);
+    const { weights, correlation } = register(frontal, view, head, guesses);
     const [left, up] = weights as [number, number];
     const steep = Math.abs(byPoints) > Math.max(STEEP_TURN, Math.abs(left));
     return { left: steep ? byPoints : left, up, fit: correlation };
