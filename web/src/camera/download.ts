@@ -1,3 +1,4 @@
+import { isWasm, WASM_HEADER } from "../client/csp.js";
 import { FaceveilError, hasCode } from "../client/errors.js";
 
 const STALL_MS = 30_000;
@@ -8,34 +9,34 @@ export interface Asset {
   name: string;
   /** Near enough for a progress bar. A response may not state the size. */
   bytes: number;
+  /** For a wasm module, which arrives unpacked from a host that serves the Brotli copy. */
+  unpackedBytes?: number;
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
-export interface Download {
+export interface Download extends Partial<Omit<Asset, "name">> {
   url: URL;
-  /** If absent, the response's own word is taken. */
-  bytes?: number;
-  /** It throws if the body is not what was wanted: many hosts answer a path that they do not know with the home page. */
-  open(body: Blob): Promise<Bytes>;
+  /** It throws or gives nothing if the body is not what was wanted: many hosts answer any path with the home page. */
+  open(body: Blob): Promise<Bytes | undefined>;
   /** What the site's owner should do about a file that is missing. */
   remedy: string;
 }
 
-export function assetDownload(folder: URL, { name, bytes }: Asset): Download {
-  return {
-    url: new URL(name, folder),
-    bytes,
-    open: gunzip,
-    remedy: "run faceveil-assets, and check the assets setting",
-  };
+export function assetDownload(folder: URL, { name, ...sizes }: Asset, open = unpack): Download {
+  return { url: new URL(name, folder), ...sizes, open, remedy: "run faceveil-assets, and check the assets setting" };
+}
+
+export async function unpack(body: Blob): Promise<Bytes | undefined> {
+  const start = new Uint8Array(await body.slice(0, WASM_HEADER.length).arrayBuffer());
+  return isWasm(start) ? new Uint8Array(await body.arrayBuffer()) : gunzip(body).catch(() => undefined);
 }
 
 export async function gunzip(packed: Blob): Promise<Bytes> {
   return new Uint8Array(await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
 }
 
-/** Fetches files side by side, and reports their progress as one. */
+/** Fetches files, and reports their progress as one. */
 export class Downloads {
   readonly #onProgress: (fraction: number) => void;
   readonly #meters: { received: number; total: number }[] = [];
@@ -44,7 +45,8 @@ export class Downloads {
     this.#onProgress = onProgress;
   }
 
-  get(download: Download): Promise<Bytes> {
+  /** It starts only `after` the files that are needed sooner, so that those have the line to themselves. */
+  async get(download: Download, after?: Promise<unknown>): Promise<Bytes> {
     const meter = { received: 0, total: download.bytes ?? Infinity };
     this.#meters.push(meter);
     const report = (received: number, stated: number) => {
@@ -52,6 +54,7 @@ export class Downloads {
       const sum = (field: keyof typeof meter) => this.#meters.reduce((all, each) => all + each[field], 0);
       this.#onProgress(sum("received") / sum("total"));
     };
+    await after;
     // The cache may have kept a wrong answer from before the assets were deployed.
     return fetchFile(download, "default", report).catch((error: unknown) =>
       hasCode(error, "asset_not_found") ? fetchFile(download, "reload", report) : Promise.reject(error),
@@ -60,7 +63,7 @@ export class Downloads {
 }
 
 async function fetchFile(
-  { url, open, remedy }: Download,
+  { url, open, remedy, bytes, unpackedBytes }: Download,
   cache: RequestCache,
   report: (received: number, stated: number) => void,
 ): Promise<Bytes> {
@@ -70,19 +73,22 @@ async function fetchFile(
   try {
     const response = await fetch(url, { cache, signal: stall.signal });
     if (!response.ok) throw missing(`gave status ${response.status}`);
-    let received = 0;
+    let [received, scale] = [0, 1];
     const meter = new TransformStream<Bytes, Bytes>({
       transform(chunk, stream) {
         clearTimeout(timer);
         timer = setTimeout(() => stall.abort(), STALL_MS);
-        report((received += chunk.length), Number(response.headers.get("Content-Length")));
+        if (!received && bytes && unpackedBytes && isWasm(chunk)) scale = bytes / unpackedBytes;
+        report((received += scale * chunk.length), Number(response.headers.get("Content-Length")));
         stream.enqueue(chunk);
       },
     });
     const body = await new Response(response.body!.pipeThrough(meter)).blob();
-    return await open(body).catch((error: unknown) => {
-      throw error instanceof FaceveilError ? error : missing("is not the face model");
+    const content = await open(body).catch((error: unknown) => {
+      if (error instanceof FaceveilError) throw error;
     });
+    if (!content) throw missing("is not the face model");
+    return content;
   } catch (cause) {
     if (cause instanceof FaceveilError) throw cause;
     throw new FaceveilError(stall.signal.aborted ? "timeout" : "offline", `could not fetch ${url}`, { cause });

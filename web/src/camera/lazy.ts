@@ -5,6 +5,8 @@ import type { Embedder } from "./embedder.js";
 export interface Networks extends Pick<Embedder, "detect" | "embed"> {
   /** Present if the challenge can run where the networks do. */
   challenges?: Challenges;
+  /** Present if `detect` works sooner than `embed`, which must wait for this. */
+  ready?: Promise<unknown>;
 }
 
 interface Loading {
@@ -22,6 +24,18 @@ export async function challengesFor(embedder: Embedder): Promise<Challenges> {
   return (await networksOf.get(embedder)?.())?.challenges ?? challenges(embedder);
 }
 
+/** A built-in model can detect before it has loaded in full. This says when, and is absent for any other. */
+export function detectorReady(embedder: Embedder): Promise<unknown> | undefined {
+  return networksOf.get(embedder)?.();
+}
+
+async function inFull({ networks }: Loading): Promise<Networks> {
+  await (
+    await networks
+  ).ready;
+  return networks;
+}
+
 /** An embedder that fetches nothing before its first use. Those with the same `key` share what `load` returns. */
 export function lazyEmbedder(
   description: Pick<Embedder, "model" | "sameFaceCosine">,
@@ -34,17 +48,17 @@ export function lazyEmbedder(
       const forget = () => void (models.get(key) === found && models.delete(key));
       found = { networks: load(new Downloads((fraction) => models.get(key)?.onProgress?.(fraction)), forget) };
       models.set(key, found);
-      found.networks.catch(forget);
+      inFull(found).catch(forget);
     }
     return found;
   };
   const embedder: Embedder = {
     ...description,
     async load(onProgress) {
-      await Object.assign(loading(), { onProgress }).networks;
+      await inFull(Object.assign(loading(), { onProgress }));
     },
     detect: async (frame) => (await loading().networks).detect(frame),
-    embed: async (frame, face) => (await loading().networks).embed(frame, face),
+    embed: async (frame, face) => (await inFull(loading())).embed(frame, face),
   };
   networksOf.set(embedder, () => loading().networks);
   return embedder;

@@ -1,7 +1,7 @@
 import { requireWasmAllowed } from "../client/csp.js";
 import { FaceveilError } from "../client/errors.js";
 
-/** Checks a runtime before it starts: neither one says why it failed, and TensorFlow.js would hang. */
+/** Neither runtime says why it cannot start, and TensorFlow.js would hang. */
 export async function requireRunnable(wasm: BufferSource): Promise<void> {
   await requireWasmAllowed();
   if (!WebAssembly.validate(wasm)) {

@@ -1,6 +1,6 @@
 import { buildId } from "#loader/faceveil";
 import { unlessAborted } from "./abort.js";
-import { requireWasmAllowed, WASM_HEADER } from "./csp.js";
+import { isWasm, requireWasmAllowed } from "./csp.js";
 import { FaceveilError } from "./errors.js";
 import { download, folderUrl } from "./http.js";
 
@@ -39,8 +39,7 @@ async function fetchModule(url: URL, cache: RequestCache): Promise<WebAssembly.M
   await requireWasmAllowed();
   // Compiling from bytes works whatever MIME type the host gives the file.
   const { response, body } = await download(url, { cache }, DOWNLOAD_TIMEOUT_MS);
-  const start = new Uint8Array(body);
-  if (!response.ok || WASM_HEADER.some((byte, i) => start[i] !== byte)) {
+  if (!response.ok || !isWasm(new Uint8Array(body))) {
     throw new FaceveilError("asset_not_found", `${url.href} (status ${response.status}) is not a wasm module: ${HINT}`);
   }
   const module = await WebAssembly.compile(body).catch((cause: unknown) => {

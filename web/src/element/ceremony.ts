@@ -1,6 +1,7 @@
 import { CAPTURE_MS, captureSamples, embeddingsOf, usesChallenge } from "../camera/capture.js";
 import { isMove } from "../camera/challenge/moves.js";
 import { Tries } from "../camera/challenge/tries.js";
+import { guide } from "../camera/guide.js";
 import type { Sample } from "../camera/liveness.js";
 import { type Embedder, type Liveness, openWebcam } from "../camera/index.js";
 import type { FrameSource } from "../camera/webcam.js";
@@ -158,27 +159,13 @@ async function look(
   count: number,
   next?: Embedder,
 ): Promise<Sample[]> {
-  const { client, liveness, video, timeoutMs, show } = ceremony;
+  const { liveness, timeoutMs, show } = ceremony;
   const finished = new AbortController();
   const signal = AbortSignal.any([ceremony.signal, finished.signal]);
   signal.throwIfAborted();
-  let cameraOn = false;
-  let progress = 0;
-  const showLoading = () => cameraOn && !signal.aborted && show({ state: "loading", progress });
   show({ state: "starting" });
   try {
-    const [frames] = await Promise.all([
-      startCamera(video, signal).then((source) => {
-        cameraOn = true;
-        showLoading();
-        return source;
-      }),
-      prepare(embedder, (fraction) => {
-        progress = fraction;
-        showLoading();
-      }),
-      client.preload({ signal }),
-    ]);
+    const frames = await getReady({ ...ceremony, signal }, embedder);
     if (next) void loadAhead(ceremony, next);
     const samples = await within((timeoutMs ?? CAPTURE_MS) + CAPTURE_SLACK_MS, signal, () =>
       captureSamples(
@@ -190,6 +177,42 @@ async function look(
     return samples;
   } finally {
     finished.abort();
+  }
+}
+
+/** Starts the camera and loads the model side by side. Whatever the person should change meanwhile is shown at once. */
+async function getReady({ client, video, signal: outer, show }: Ceremony, embedder: Embedder): Promise<FrameSource> {
+  const ready = new AbortController();
+  const signal = AbortSignal.any([outer, ready.signal]);
+  let [cameraOn, state, progress, showState] = [false, "loading", 0, show];
+  const update = () => cameraOn && !signal.aborted && showState({ state, progress });
+  const showSteadily = steadily(show);
+  try {
+    const [frames] = await Promise.all([
+      startCamera(video, outer).then((frames) => {
+        cameraOn = true;
+        update();
+        void guide(frames, embedder, signal, (hint) => {
+          // The first hint need not wait its turn.
+          if (hint) showState = showSteadily;
+          state = hint ?? "loading";
+          update();
+        });
+        return frames;
+      }),
+      prepare(embedder, (fraction) => {
+        progress = fraction;
+        update();
+      }),
+      client.preload({ signal }),
+    ]);
+    return frames;
+  } catch (error) {
+    // The last state decides what a failure is blamed on.
+    if (showState !== show && !outer.aborted) show({ state: "loading", progress });
+    throw error;
+  } finally {
+    ready.abort();
   }
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { constants, gzipSync } from "node:zlib";
 import { DETECTOR, NETWORK } from "../camera/onnx/files.js";
 import { withoutShapes, withoutWeightInputs, withWeights } from "../camera/onnx/graph.js";
 import { obtain, replace } from "./obtain.js";
@@ -25,5 +25,6 @@ function toSixteenLevels(weights: Uint8Array): Uint8Array {
 export async function installWeights(folder: string): Promise<void> {
   const [detector, network] = [await detectorWeights(), await networkWeights()];
   await replace(join(folder, DETECTOR.name), gzipSync(detector));
-  await replace(join(folder, NETWORK.name), gzipSync(network));
+  // Weights repeat only by chance, and such short matches cost more than they save.
+  await replace(join(folder, NETWORK.name), gzipSync(network, { strategy: constants.Z_FILTERED }));
 }

@@ -23,7 +23,7 @@ const SAME_FACE_COSINE = 0.4;
 /** OpenCV's YuNet and SFace, which the server's built-in `sface` policy is for. Nothing is fetched before `load`. */
 export function defaultEmbedder({ assets }: { assets?: string | URL } = {}): Embedder {
   const description = { model: "sface", sameFaceCosine: SAME_FACE_COSINE };
-  return withDetector(description, NETWORK.name, assets, NETWORK_PIXELS, (folder) => assetDownload(folder, NETWORK));
+  return withDetector(description, NETWORK.name, assets, NETWORK_PIXELS, (asset) => asset(NETWORK));
 }
 
 /** YuNet and an ArcFace-style network of your own. Pixels go in as RGB from -1 to 1, unless you say otherwise. */
@@ -61,26 +61,24 @@ function withDetector(
   key: string,
   assets: string | URL = "/faceveil/",
   format: PixelFormat,
-  network: (folder: URL) => Download,
+  network: (asset: (asset: Asset) => Download) => Download,
 ): Embedder {
   return lazyEmbedder(description, key, async (downloads, forget) => {
     const folder = folderUrl("assets", assets);
-    const get = (asset: Asset) => downloads.get(assetDownload(folder, asset));
     const starting = startEngine(folder, forget);
-    try {
-      // The runtime starts while the network is still on its way.
-      const [engine, file] = await Promise.all([
-        Promise.all([starting, get(RUNTIME), get(DETECTOR)]).then(async ([{ engine }, ...files]) => {
-          await engine.openDetector(...files);
-          return engine;
-        }),
-        downloads.get(network(folder)),
-      ]);
+    const asset = (file: Asset) => assetDownload(folder, file, async (body) => (await starting).engine.unpack(body));
+    // Guidance needs only these two, so they come first, and it starts while the network is on its way.
+    const files = Promise.all([downloads.get(asset(RUNTIME)), downloads.get(asset(DETECTOR))]);
+    const detecting = Promise.all([starting, files]).then(async ([{ engine }, [runtime, file]]) => {
+      await engine.openDetector(runtime, file);
+      return engine;
+    });
+    const ready = Promise.all([detecting, downloads.get(network(asset), files)]).then(async ([engine, file]) => {
       await engine.openNetwork(file, format);
-      return { detect: engine.detect, embed: engine.embed, challenges: engine };
-    } catch (error) {
-      starting.then(({ stop }) => stop()).catch(() => {});
-      throw error;
-    }
+      return engine;
+    });
+    ready.catch(async () => (await starting).stop()).catch(() => {});
+    const engine = await Promise.race([detecting, ready]);
+    return { detect: engine.detect, embed: engine.embed, challenges: engine, ready };
   });
 }

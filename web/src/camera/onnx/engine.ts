@@ -1,5 +1,5 @@
 import { type Challenges, challenges } from "../challenge/challenges.js";
-import type { Bytes } from "../download.js";
+import { type Bytes, unpack } from "../download.js";
 import type { Embedder } from "../embedder.js";
 import type { PixelFormat } from "../pixels.js";
 import { openDetector, openNetwork } from "./model.js";
@@ -7,6 +7,7 @@ import type { Detector } from "./yunet.js";
 
 /** All the heavy work of a capture. Only plain data goes in and out, so it can run in a worker. */
 export interface Engine extends Challenges, Pick<Embedder, "detect" | "embed"> {
+  unpack: typeof unpack;
   openDetector(runtime: Bytes, file: Bytes): Promise<void>;
   openNetwork(file: Bytes, format: PixelFormat): Promise<void>;
 }
@@ -21,6 +22,7 @@ export function createEngine(): Engine {
   return {
     ...networks,
     ...challenges(networks),
+    unpack,
     async openDetector(runtime, file) {
       detector = await openDetector(runtime, file);
     },

@@ -2,13 +2,20 @@ import { FaceveilError } from "../../client/errors.js";
 import type { Bytes } from "../download.js";
 import type { Networks } from "../lazy.js";
 import type { PixelFormat } from "../pixels.js";
+import { requireRunnable } from "../wasm.js";
 import { embed, takesAlignedFaces } from "./arcface.js";
 import { open, start } from "./runtime.js";
 import { Detector } from "./yunet.js";
 
 export async function openDetector(runtime: Bytes, file: Uint8Array): Promise<Detector> {
-  await start(runtime);
-  return new Detector(await open(file));
+  start(runtime);
+  try {
+    return new Detector(await open(file));
+  } catch (error) {
+    // Checking all of the runtime is slow, so it is done only to name a cause.
+    await requireRunnable(runtime);
+    throw error;
+  }
 }
 
 /** Call it once the detector is open, which starts the runtime. */

@@ -2,7 +2,6 @@
 import { env, InferenceSession, Tensor } from "onnxruntime-web/wasm";
 import { FaceveilError } from "../../client/errors.js";
 import type { Bytes } from "../download.js";
-import { requireRunnable } from "../wasm.js";
 
 /** A network with one input. */
 export interface Session {
@@ -12,26 +11,36 @@ export interface Session {
   run(values: Float32Array, shape: number[]): Promise<Map<string, Float32Array>>;
 }
 
-export async function start(wasm: Bytes): Promise<void> {
-  await requireRunnable(wasm);
+let busy: Promise<unknown> = Promise.resolve();
+
+/** onnxruntime holds its place on one stack across awaits, so two calls must not be under way at once. */
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const result = busy.then(work);
+  busy = result.catch(() => {});
+  return result;
+}
+
+export function start(wasm: Bytes): void {
   // Threads would need cross-origin isolation.
   Object.assign(env.wasm, { wasmBinary: wasm, numThreads: 1 });
   env.logLevel = "fatal";
 }
 
 export async function open(model: Uint8Array): Promise<Session> {
-  const session = await InferenceSession.create(model, {
-    logSeverityLevel: 4,
-    // Quantised weights are then expanded once, and not at each run.
-    extra: { session: { disable_quant_qdq: "1" } },
-  }).catch((cause: unknown) => {
+  const session = await inTurn(() =>
+    InferenceSession.create(model, {
+      logSeverityLevel: 4,
+      // Quantised weights are then expanded once, and not at each run.
+      extra: { session: { disable_quant_qdq: "1" } },
+    }),
+  ).catch((cause: unknown) => {
     throw new FaceveilError("model_faulty", `onnxruntime cannot run the model: ${String(cause)}`, { cause });
   });
   const [input] = session.inputMetadata;
   return {
     inputShape: input?.isTensor ? input.shape : [],
     async run(values, shape) {
-      const outputs = await session.run({ [input!.name]: new Tensor(values, shape) });
+      const outputs = await inTurn(() => session.run({ [input!.name]: new Tensor(values, shape) }));
       return new Map(session.outputNames.map((name) => [name, outputs[name]!.data as Float32Array]));
     },
   };

@@ -5,6 +5,7 @@ import { FaceveilError } from "../../client/errors.js";
 import { scriptFailed } from "../download.js";
 import type { Engine } from "./engine.js";
 import "./errors.js";
+import { handOver } from "./handover.js";
 
 /** The build gives it the name of the worker's script, which changes with the content. */
 declare const WORKER_FILE: string;
@@ -12,7 +13,7 @@ declare const WORKER_FILE: string;
 const ANSWER_MS = 20_000;
 /** It takes seconds. But WebKit pauses the worker as it compiles, and a busy machine draws each pause out. */
 const OPENING_MS = 100_000;
-const METHODS: (keyof Engine)[] = ["openDetector", "openNetwork", "detect", "embed", "begin", "step", "end"];
+const METHODS: (keyof Engine)[] = ["unpack", "openDetector", "openNetwork", "detect", "embed", "begin", "step", "end"];
 
 interface Thread {
   engine: Engine;
@@ -38,16 +39,27 @@ async function inWorker(script: URL, onLost: () => void): Promise<Thread> {
     lost.abort();
   };
   worker.addEventListener("error", stop);
-  // A browser that is short of memory may end a worker without a word.
+  // A browser that is short of memory may end a worker without a word. A call may also wait behind a slow opening.
+  const unanswered = new Set<{ limitMs: number }>();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const watch = () => {
+    clearTimeout(timer);
+    if (unanswered.size > 0) timer = setTimeout(stop, Math.max(...[...unanswered].map(({ limitMs }) => limitMs)));
+  };
   const call =
     (name: string) =>
     (...args: unknown[]) => {
-      const timer = setTimeout(stop, name.startsWith("open") ? OPENING_MS : ANSWER_MS);
-      return unlessAborted(remote[name]!(...args), lost.signal)
+      const asked = { limitMs: name.startsWith("open") ? OPENING_MS : ANSWER_MS };
+      unanswered.add(asked);
+      watch();
+      return unlessAborted(remote[name]!(...args.map(handOver)), lost.signal)
         .catch((error: unknown) => {
           throw lost.signal.aborted ? new FaceveilError("failed", "the face model's worker has stopped") : error;
         })
-        .finally(() => clearTimeout(timer));
+        .finally(() => {
+          unanswered.delete(asked);
+          watch();
+        });
     };
   await call("requireWasmAllowed")().catch((error: unknown) => {
     stop();
