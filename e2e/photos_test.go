@@ -11,6 +11,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,6 +89,9 @@ func TestWidgetToolsWithoutTheWeights(t *testing.T) {
 	output, status := run(assetTool, "--no-weights", "public")
 	assert.Zero(t, status, output)
 	assert.FileExists(t, filepath.Join(dir, "public", "faceveil.wasm"))
+	copies, err := fs.Glob(os.DirFS(filepath.Join(dir, "public")), "*.[bg][rz]")
+	require.NoError(t, err)
+	assert.Regexp(t, `^camera-\w+.js.br camera-\w+.js.gz faceveil.wasm.br faceveil.wasm.gz onnxruntime-[\d.]+.bin.br$`, strings.Join(copies, " "))
 }
 
 type photoLine struct {

@@ -1,10 +1,11 @@
 // Builds the npm package and the demo's site. Run it with `npm run build`.
 import { execFileSync } from "node:child_process";
-import { cp, readFile, rm } from "node:fs/promises";
+import { cp, readdir, readFile, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { hasCode } from "../src/client/errors.js";
+import { writeCompressedCopies } from "../src/weights/copies.js";
 import { installWeights } from "../src/weights/weights.js";
 import { modelBuildOptions, writeModelAssets } from "./model-assets.js";
 
@@ -127,6 +128,10 @@ async function buildSite(site: string): Promise<void> {
   });
   await cp(join(wasm, "reader.wasm"), join(page, "reader.wasm"));
   await cp(join(dist, "assets"), assets, { recursive: true });
+  await Promise.all([
+    writeCompressedCopies(page, await readdir(page, { recursive: true })),
+    writeCompressedCopies(assets, await readdir(join(dist, "assets"))),
+  ]);
   await installWeights(assets).catch((error: unknown) => {
     // The demo alone can do without the weights, and then says so. A folder that was named must be right.
     if (!hasCode(error, "model_unavailable") || process.env.FACEVEIL_MODELS) throw error;

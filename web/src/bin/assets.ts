@@ -1,12 +1,13 @@
 #!/usr/bin/env node
-import { cp } from "node:fs/promises";
+import { cp, readdir } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { writeCompressedCopies } from "../weights/copies.js";
 import { installWeights } from "../weights/weights.js";
 
 const USAGE = `usage: faceveil-assets [--no-weights] DIR
-Puts the wasm module and the face model in DIR, such as public/faceveil. The model's weights come from OpenCV on
-Hugging Face, or from the folder that FACEVEIL_MODELS names.
+Puts the wasm module and the face model in DIR, such as public/faceveil, with .br and .gz copies for your web server.
+The model's weights come from OpenCV on Hugging Face, or from the folder that FACEVEIL_MODELS names.
 
   --no-weights  leave them out, if your pages bring their own embeddings or use only face-api`;
 
@@ -20,7 +21,9 @@ async function main(): Promise<void> {
   if (!folder || extra.length > 0) throw new Error(`name one folder\n${USAGE}`);
   // The weights come first, so that a failed download leaves a working folder as it was.
   if (!values["no-weights"]) await installWeights(folder);
-  await cp(fileURLToPath(new URL("../assets", import.meta.url)), folder, { recursive: true });
+  const packaged = fileURLToPath(new URL("../assets", import.meta.url));
+  await cp(packaged, folder, { recursive: true });
+  await writeCompressedCopies(folder, await readdir(packaged));
   console.log(`Copied the assets to ${folder}. Run this again whenever you upgrade faceveil.`);
 }
 

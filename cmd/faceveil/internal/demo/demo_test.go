@@ -1,8 +1,7 @@
 package demo_test
 
 import (
-	"compress/gzip"
-	"io"
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,8 +20,6 @@ import (
 
 const origin = "http://localhost:8080"
 
-var wasm = strings.Repeat("wasm", 1000)
-
 type app struct {
 	*servertest.Server
 	handler http.Handler
@@ -31,8 +28,12 @@ type app struct {
 func start(t *testing.T) app {
 	folder := t.TempDir()
 	require.NoError(t, os.CopyFS(folder, fstest.MapFS{
-		"demo/index.html":        {Data: []byte("<!doctype html>")},
-		"faceveil/faceveil.wasm": {Data: []byte(wasm)},
+		"demo/index.html":           {Data: []byte("<!doctype html>")},
+		"faceveil/faceveil.wasm":    {Data: []byte("plain")},
+		"faceveil/faceveil.wasm.br": {Data: []byte("br")},
+		"faceveil/faceveil.wasm.gz": {Data: []byte("gzip")},
+		"faceveil/camera-ABC.js":    {},
+		"faceveil/model-1.bin":      {},
 	}))
 	site, err := demo.LoadSite(folder)
 	require.NoError(t, err)
@@ -57,15 +58,22 @@ func (a app) send(url, body string, headers ...string) *httptest.ResponseRecorde
 
 func TestAssetsAreCompressedAndCached(t *testing.T) {
 	a := start(t)
-	compressed := a.send(origin+"/faceveil/faceveil.wasm?v=1", "", "Accept-Encoding", "gzip, br")
-	assert.Equal(t, "application/wasm", compressed.Header().Get("Content-Type"))
-	assert.Contains(t, compressed.Header().Get("Cache-Control"), "immutable")
-	reader, err := gzip.NewReader(compressed.Body)
-	require.NoError(t, err)
-	content, err := io.ReadAll(reader)
-	require.NoError(t, err)
-	assert.Equal(t, wasm, string(content))
-	assert.Equal(t, wasm, a.send(origin+"/faceveil/faceveil.wasm", "").Body.String())
+	etags := map[string]bool{}
+	for accepted, want := range map[string]string{
+		"gzip, deflate, br, zstd": "br", "BR;q=0.5": "br", "gzip": "gzip", "br;q=0, gzip": "gzip", "br;q=x, zstd": "", "": "",
+	} {
+		reply := a.send(origin+"/faceveil/faceveil.wasm?v=1", "", "Accept-Encoding", accepted)
+		assert.Equal(t, cmp.Or(want, "plain"), reply.Body.String(), accepted)
+		assert.Equal(t, want, reply.Header().Get("Content-Encoding"), accepted)
+		assert.Equal(t, "application/wasm", reply.Header().Get("Content-Type"))
+		assert.Equal(t, "Accept-Encoding", reply.Header().Get("Vary"))
+		etags[reply.Header().Get("ETag")] = true
+	}
+	assert.Len(t, etags, 3)
+	for _, name := range []string{"faceveil.wasm?v=1", "camera-ABC.js", "model-1.bin"} {
+		assert.Contains(t, a.send(origin+"/faceveil/"+name, "").Header().Get("Cache-Control"), "immutable", name)
+	}
+	assert.Empty(t, a.send(origin+"/faceveil/model-1.bin", "", "Accept-Encoding", "br").Header().Get("Content-Encoding"))
 
 	page := a.send(origin+"/", "")
 	assert.Equal(t, "no-cache", page.Header().Get("Cache-Control"))

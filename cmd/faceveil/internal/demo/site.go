@@ -2,7 +2,7 @@ package demo
 
 import (
 	"bytes"
-	"compress/gzip"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -13,9 +13,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,7 +30,7 @@ var embedded embed.FS
 
 const indexPath = "demo/index.html"
 
-// Site maps a path to its file, which is read and compressed when it is first asked for.
+// Site maps a path to its file, which is read when it is first asked for.
 type Site map[string]func() (*file, error)
 
 // LoadSite finds the built site in a folder or, given none, inside this binary.
@@ -79,25 +81,17 @@ func buildCommand() string {
 }
 
 type file struct {
-	plain   []byte
-	gzipped []byte // nil if that would save little
-	hash    [sha256.Size]byte
+	content []byte
+	etag    string
 }
 
 func loadFile(files fs.FS, name string) (*file, error) {
-	plain, err := fs.ReadFile(files, name)
+	content, err := fs.ReadFile(files, name)
 	if err != nil {
 		return nil, err
 	}
-	var gzipped bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression) // the level is valid, and a Buffer never fails
-	_, _ = w.Write(plain)
-	_ = w.Close()
-	f := &file{plain: plain, hash: sha256.Sum256(plain)}
-	if gzipped.Len() < len(plain)*9/10 {
-		f.gzipped = gzipped.Bytes()
-	}
-	return f, nil
+	hash := sha256.Sum256(content)
+	return &file{content, fmt.Sprintf(`"%x"`, hash[:8])}, nil
 }
 
 func (s Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -105,12 +99,12 @@ func (s Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if name == "" {
 		name = indexPath
 	}
-	load, ok := s[name]
-	if !ok {
+	if s[name] == nil {
 		http.NotFound(w, r)
 		return
 	}
-	f, err := load()
+	smallest, encoding := s.smallestCopy(name, r)
+	f, err := s[smallest]()
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -118,19 +112,36 @@ func (s Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("Cache-Control", "no-cache")
-	// These URLs change with their content: a chunk's and the face model's by name, a wasm module's by its query.
-	if strings.HasPrefix(name, "demo/chunks/") || path.Ext(name) == ".bin" || r.URL.Query().Has("v") {
+	if namedByContent.MatchString(name) || r.URL.Query().Has("v") {
 		header.Set("Cache-Control", "max-age=31536000, immutable")
 	}
-	header.Set("Content-Type", "application/octet-stream")
-	if known := mime.TypeByExtension(path.Ext(name)); known != "" {
-		header.Set("Content-Type", known)
+	header.Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"))
+	if encoding != "" {
+		header.Set("Content-Encoding", encoding)
 	}
-	content := f.plain
-	if f.gzipped != nil && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
-		content = f.gzipped
-		header.Set("Content-Encoding", "gzip")
+	header.Set("ETag", f.etag)
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(f.content))
+}
+
+// namedByContent matches the files whose names change with their content. A wasm module's query does so instead.
+var namedByContent = regexp.MustCompile(`^demo/chunks/|^faceveil/camera-|\.bin$`)
+
+// smallestCopy picks among the file and the compressed copies that the build put beside it.
+func (s Site) smallestCopy(name string, r *http.Request) (smallest, encoding string) {
+	for _, c := range []struct{ encoding, suffix string }{{"br", ".br"}, {"gzip", ".gz"}} {
+		if s[name+c.suffix] != nil && accepts(r, c.encoding) {
+			return name + c.suffix, c.encoding
+		}
 	}
-	header.Set("ETag", fmt.Sprintf(`"%x-%d"`, f.hash[:8], len(content)))
-	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+	return name, ""
+}
+
+func accepts(r *http.Request, encoding string) bool {
+	for offer := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		if name, parameters, err := mime.ParseMediaType(offer); err == nil && name == encoding {
+			quality, _ := strconv.ParseFloat(cmp.Or(parameters["q"], "1"), 64) // zero if it is no number
+			return quality > 0
+		}
+	}
+	return false
 }
