@@ -30,10 +30,10 @@ type demoFront struct {
 	mu       sync.Mutex
 	received []string
 	faults   map[string]http.HandlerFunc
-	demo     http.Handler
+	demo     *httputil.ReverseProxy
 }
 
-func startDemoFront(t *testing.T, command string) *demoFront {
+func startDemoFront(t testing.TB, command string) *demoFront {
 	front := &demoFront{faults: map[string]http.HandlerFunc{}}
 	listener := httptest.NewServer(front)
 	t.Cleanup(listener.Close)

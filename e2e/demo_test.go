@@ -30,7 +30,7 @@ type demoPage struct {
 const demoPatience, demoPoll = 30 * time.Second, 50 * time.Millisecond
 
 // serveDemo runs the real command. The function that it returns stops it, and gives what it printed.
-func serveDemo(t *testing.T, command, site string, flags ...string) (port string, stop func() string) {
+func serveDemo(t testing.TB, command, site string, flags ...string) (port string, stop func() string) {
 	port = webtest.FreePort(t)
 	folder := t.TempDir()
 	serve := exec.Command(command, append([]string{"serve", "--demo", "--demo-assets", site, "--addr", "localhost:" + port}, flags...)...)
@@ -92,9 +92,14 @@ func assertOnlyRefusalsLogged(t *testing.T, page *chromium.Page) {
 	assert.Empty(t, slices.DeleteFunc(page.Errors(), func(line string) bool { return strings.Contains(line, "status of 403") }))
 }
 
+func buildDemoCommand(tb testing.TB) string {
+	command := filepath.Join(tb.TempDir(), "faceveil")
+	webtest.Run(tb, webtest.Root(tb), "go", "build", "-o", command, "./cmd/faceveil")
+	return command
+}
+
 func TestWidgetDemo(t *testing.T) {
-	command := filepath.Join(t.TempDir(), "faceveil")
-	webtest.Run(t, webtest.Root(t), "go", "build", "-o", command, "./cmd/faceveil")
+	command := buildDemoCommand(t)
 	t.Run("generated samples", func(t *testing.T) { testDemoSamples(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("a passkey", func(t *testing.T) { testDemoPasskey(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("files", func(t *testing.T) { testDemoFiles(t, openDemo(t, command, webtest.Site(t))) })
@@ -103,6 +108,7 @@ func TestWidgetDemo(t *testing.T) {
 		webtest.NeedWeights(t)
 		testDemoCamera(t, openDemo(t, command, webtest.Site(t)))
 	})
+	t.Run("visits", func(t *testing.T) { testDemoVisits(t, command) })
 	t.Run("without the weights", func(t *testing.T) {
 		site := t.TempDir()
 		require.NoError(t, os.CopyFS(filepath.Join(site, "demo"), os.DirFS(filepath.Join(webtest.Site(t), "demo"))))

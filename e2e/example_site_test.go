@@ -128,7 +128,7 @@ func openAppPage(t *testing.T, browser *chromium.Browser, address string) appPag
 }
 
 // stageScript defines the global stage, on a page whose server does not have it.
-func stageScript(t *testing.T) string {
+func stageScript(t testing.TB) string {
 	return webtest.Run(t, filepath.Join(webtest.Root(t), "web"), "node_modules/.bin/esbuild", "--bundle", "--global-name=stage", "src/testing/stage.ts")
 }
 

@@ -200,4 +200,14 @@ func BenchmarkWidgetTurnToToken(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(times[len(times)/2], "median-ms")
 	b.ReportMetric(times[len(times)-1], "worst-ms")
+	b.ReportMetric(chromium.Call[float64](page.Page, `async () => {
+		const [embedder, frame, times] = [(await import("/sdk/camera/index.js")).defaultEmbedder(), stage.drawnFrame(), []];
+		const [face] = await embedder.detect(frame);
+		while (times.length < 5) {
+			const start = performance.now();
+			await embedder.embed(frame, face);
+			times.push(performance.now() - start);
+		}
+		return 2 * times.sort((a, b) => a - b)[2];
+	}`), "two-embeddings-ms")
 }

@@ -55,7 +55,7 @@ func servedSchemes() []string {
 }
 
 func allRows() []row {
-	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), serverRows(), workerRows())
+	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), cameraRows(), serverRows(), workerRows())
 }
 
 // eachProfile calls add for every scheme and dimension. Only the usual profiles go through every interface.

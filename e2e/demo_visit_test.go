@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/time/rate"
+
+	"github.com/faceveil/faceveil/e2e/chromium"
+	"github.com/faceveil/faceveil/e2e/webtest"
+)
+
+// serveDemoBehind puts a proxy before the real command, which shows each response to watch, and returns the proxy's URL.
+func serveDemoBehind(tb testing.TB, command string, watch func(*http.Response) error) string {
+	webtest.NeedWeights(tb)
+	front := startDemoFront(tb, command)
+	front.demo.ModifyResponse = watch
+	return front.URL
+}
+
+// visitDemo opens the demo and presses the element's button at once, before a camera that shows nobody until it is told so.
+// The global times then gets the milliseconds to that guidance, and to the first face that was embedded.
+func visitDemo(tb testing.TB, browser *chromium.Browser, origin, stage string) widgetPage {
+	page := widgetPage{browser.Open(tb, origin), tb}
+	page.Do(chromedp.Evaluate[chromedp.Void](stage))
+	page.exec(`stage.useDrawnCamera();
+		const people = stage.scene.avatars.splice(0);
+		Object.assign(window, { times: {}, login: document.querySelector("face-login") });
+		login.addEventListener("status", ({ detail: { state, progress } }) => {
+			if (state === "no_face") times.guidance ??= (stage.scene.avatars = people, performance.now() - pressed);
+			if (state === "hold_still" && progress > 0) times.embedder ??= performance.now() - pressed;
+		});
+		const pressed = performance.now();
+		window.ended = Object.assign(login, { liveness: false, timeout: 80 }).start()`)
+	return page
+}
+
+func testDemoVisits(t *testing.T, command string) {
+	var mu sync.Mutex
+	var sent []string
+	guided, letTheNetworkIn := context.WithCancel(t.Context())
+	defer letTheNetworkIn()
+	origin := serveDemoBehind(t, command, func(reply *http.Response) error {
+		name := path.Base(reply.Request.URL.Path)
+		if reply.Request.Method != http.MethodGet || reply.StatusCode != http.StatusOK || strings.Contains(reply.Request.URL.Path, "/v1/") {
+			return nil
+		}
+		if strings.HasPrefix(name, "sface-") {
+			<-guided.Done()
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		sent = append(sent, name+":"+reply.Header.Get("Content-Encoding"))
+		return nil
+	})
+	downloads := func() (names string) {
+		mu.Lock()
+		defer mu.Unlock()
+		names, sent = strings.Join(sent, " "), nil
+		return names
+	}
+	browser, stage := chromium.Start(t), stageScript(t)
+
+	page := visitDemo(t, browser, origin, stage)
+	page.Wait(`times.guidance && login.state === "loading"`)
+	page.exec(`stage.scene.avatars[0].x = 60`)
+	page.Wait(`login.state === "off_center"`)
+	page.Screenshot("demo-guidance-while-loading")
+	page.exec(`stage.scene.avatars[0].x = 320`)
+	letTheNetworkIn()
+	page.exec("await ended")
+	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")
+	first := downloads()
+	for _, compressed := range []string{`main.js`, `faceveil.wasm`, `camera-\w+.js`, `onnxruntime-[\d.]+.bin`} {
+		assert.Regexp(t, compressed+":br", first)
+	}
+	assert.True(t, widgetValue[bool](page, `(() => {
+		const timing = (name) => performance.getEntriesByType("resource").find((entry) => entry.name.includes(name));
+		return timing("sface-").startTime >= Math.max(timing("onnxruntime-").responseEnd, timing("yunet-").responseEnd);
+	})()`), "what guidance needs has the line to itself")
+	assert.Empty(t, page.Errors())
+
+	page = visitDemo(t, browser, origin, stage)
+	page.exec("await ended")
+	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")
+	assert.Empty(t, downloads(), "a later visit downloads nothing")
+}
+
+// A slowBody shares one line with the other bodies that have its limiter.
+type slowBody struct {
+	io.ReadCloser
+	line *rate.Limiter
+}
+
+func (b slowBody) Read(buffer []byte) (int, error) {
+	n, err := b.ReadCloser.Read(buffer[:min(len(buffer), b.line.Burst())])
+	time.Sleep(b.line.ReserveN(time.Now(), n).Delay())
+	return n, err
+}
+
+func BenchmarkVisit(b *testing.B) {
+	const bytesPerSecond, burst, roundTrip = 20e6 / 8, 16 << 10, 20 * time.Millisecond
+	line := rate.NewLimiter(bytesPerSecond, burst)
+	origin := serveDemoBehind(b, buildDemoCommand(b), func(reply *http.Response) error {
+		time.Sleep(roundTrip)
+		reply.Body = slowBody{reply.Body, line}
+		return nil
+	})
+	stage := stageScript(b)
+	best := map[string]float64{}
+	for b.Loop() {
+		browser := chromium.Start(b)
+		for _, visit := range []string{"first", "later"} {
+			page := visitDemo(b, browser, origin, stage)
+			page.exec("await ended")
+			times := widgetValue[map[string]float64](page, "times")
+			require.Len(b, times, 2)
+			for event, ms := range times {
+				unit := visit + "-" + event + "-ms"
+				best[unit] = min(ms, cmp.Or(best[unit], ms))
+			}
+			page.Do(chromedp.Navigate("about:blank"))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for unit, ms := range best {
+		b.ReportMetric(ms, unit)
+	}
+}
