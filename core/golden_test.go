@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/internal/pipeline"
 )
 
 type goldenVector struct {
@@ -101,5 +102,37 @@ func TestRandomSettingsAgreeWithTheReference(t *testing.T) {
 		template, err := p.Enroll(embeddings)
 		require.NoError(t, err, scheme)
 		require.Equal(t, referenceTemplate(keyNumber(t, i).Bytes(), p.Profile().String(), embeddings), textOf(t, template))
+	}
+}
+
+// Whoever has the key can aim an embedding at one projection, which then wraps, as it never does by chance.
+func TestProjectionsThatWrapMatchTheReference(t *testing.T) {
+	for _, scheme := range []string{"sign", "euclidean"} {
+		for _, dim := range []int{128, 512, 4096} {
+			p, key := protectorOf(t, 1, scheme, dim), keyNumber(t, 1).Bytes()
+			spec, err := pipeline.ParseSpec(p.Profile().Scheme.String())
+			require.NoError(t, err)
+			inspector := pipeline.Inspect(pipeline.New(spec, dim, p.Profile().String(), key, key))
+			// A block at each place within a word of the plain kernels.
+			var aimed [3][]float32
+			for j := range dim {
+				axis := make([]float32, dim)
+				axis[j] = 1
+				projections, err := inspector.Projections(axis)
+				require.NoError(t, err)
+				for n := range aimed {
+					aimed[n] = append(aimed[n], projections[n])
+				}
+			}
+			for _, embedding := range aimed {
+				var energy float32
+				for _, value := range embedding {
+					energy += value * value
+				}
+				require.Greater(t, math.Sqrt(float64(energy))*pipeline.Unit, float64(math.MaxInt16))
+				want := referenceTemplate(key, p.Profile().String(), [][]float32{embedding})
+				require.Equal(t, want, textOf(t, protect(t, p, embedding)), p.Profile().String())
+			}
+		}
 	}
 }

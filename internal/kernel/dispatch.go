@@ -14,14 +14,22 @@ func Scale(dst []int32, x []float32, first, second float32) uint64 {
 
 // Mix multiplies v by signs, then runs a Walsh-Hadamard transform on it.
 // The length of v is a power of two, at least 128; that of spare is MixSpare.
+// The Euclidean norm of v is below MaxMixNorm.
 func Mix(v, signs, spare []int32) { active.mix(v, signs, spare) }
 
 // Narrow writes v*gain, rounded, with the two halves of v interleaved. Lanes divides the length of v.
 func Narrow(dst []int16, v []int32, gain float32) { active.narrow(dst, v, gain) }
 
+// PrepareSigns returns signs in the form that Rotate and RotateToBits read fastest.
+func PrepareSigns(negated *BatchBits) Signs { return active.prepareSigns(negated) }
+
 // Rotate runs Lanes Walsh-Hadamard transforms. Input r of block b is z[r*stride+b], negated if its bit is set.
-func Rotate(dst *Batch, z []int16, stride int, signs *BatchSigns) {
-	active.rotate(dst, z, stride, signs)
+// The stride is a power of two, and the magnitudes of a block's inputs add up to less than MaxBlockSum.
+func Rotate(dst *Batch, z []int16, stride int, signs Signs) { active.rotate(dst, z, stride, signs) }
+
+// RotateToBits is Rotate followed by Gather of the sign bit, without storing the values in between.
+func RotateToBits(dst *BatchBits, z []int16, stride int, signs Signs, spare *Batch) {
+	active.rotateToBits(dst, z, stride, signs, spare)
 }
 
 // Dense multiplies q by a matrix of biased bytes stored four columns at a time: the weight of row i and column j is
@@ -54,24 +62,27 @@ func Swap(a, b, choices []uint64) { active.swap(a, b, choices) }
 func Distance(a, b []uint64, planeWords int) int { return active.distance(a, b, planeWords) }
 
 type kernels struct {
-	name        string
-	peak        func([]float32) uint32
-	scale       func([]int32, []float32, float32, float32) uint64
-	mix         func(v, signs, spare []int32)
-	narrow      func([]int16, []int32, float32)
-	rotate      func(*Batch, []int16, int, *BatchSigns)
-	dense       func([]int32, []byte, []int32)
-	appendSigns func(symbols, values []int16)
-	cells       func(symbols, values, low, high []int16, gain int32)
-	mask        func(symbols, a, b []int16, modulus int)
-	gather      func([]uint64, []int16, uint)
-	swap        func(a, b, choices []uint64)
-	distance    func(a, b []uint64, planeWords int) int
+	name         string
+	peak         func([]float32) uint32
+	scale        func([]int32, []float32, float32, float32) uint64
+	mix          func(v, signs, spare []int32)
+	narrow       func([]int16, []int32, float32)
+	prepareSigns func(*BatchBits) Signs
+	rotate       func(*Batch, []int16, int, Signs)
+	rotateToBits func(*BatchBits, []int16, int, Signs, *Batch)
+	dense        func([]int32, []byte, []int32)
+	appendSigns  func(symbols, values []int16)
+	cells        func(symbols, values, low, high []int16, gain int32)
+	mask         func(symbols, a, b []int16, modulus int)
+	gather       func([]uint64, []int16, uint)
+	swap         func(a, b, choices []uint64)
+	distance     func(a, b []uint64, planeWords int) int
 }
 
 func plainKernels() kernels {
 	return kernels{
-		"plain", plainPeak, plainScale, plainMix, plainNarrow, plainRotate,
+		"plain", plainPeak, plainScale, plainMix, plainNarrow,
+		plainPrepareSigns, plainRotate, plainRotateToBits,
 		plainDense, plainAppendSigns, plainCells, plainMask, plainGather, plainSwap, plainDistance,
 	}
 }

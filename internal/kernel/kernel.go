@@ -1,8 +1,8 @@
 // Package kernel holds the inner loops of the transform and the matcher.
 //
-// Each kernel has a plain version, which reads like its formula in docs/spec.md, and a vector version on
-// package simd. Both give the same bits at every vector width: integers wrap, and floats are only
-// multiplied and converted, so there is no sum to reorder and no multiply-add to fuse.
+// Each kernel has a plain version and a vector version on package simd; for three, AVX2 has its own. All give the
+// bits of the formulas in docs/spec.md, at every vector width: integers wrap, and floats are only multiplied
+// and converted, so there is no sum to reorder and no multiply-add to fuse.
 // No kernel branches on, or indexes by, the values it is given.
 //
 // Hot loops advance their counters on the lines that do the arithmetic. On a line with no instruction of its own,
@@ -16,6 +16,10 @@ const (
 	BlockSize = 256
 	// BatchSize is the number of projections from one call of Rotate.
 	BatchSize = Lanes * BlockSize
+	// MaxMixNorm bounds the input of Mix. Scale gives 4,096 values below 2^15, and a first Mix multiplies their norm by 64.
+	MaxMixNorm = 1 << 27
+	// MaxBlockSum bounds the sum of the magnitudes of a block's inputs. Those of a real embedding reach half of it at most.
+	MaxBlockSum = 1 << 19
 	// ChunkSize is the number of values whose bits Gather packs at a time.
 	ChunkSize = 16 * Lanes
 	// ChunkWords is the number of words that a chunk packs into.
@@ -36,8 +40,11 @@ const (
 // Batch holds value r of block b at r*Lanes + b.
 type Batch = [BatchSize]int16
 
-// BatchSigns holds one bit for each value of a Batch, in the order that Gather writes.
-type BatchSigns = [BatchSize / 64]uint64
+// BatchBits holds one bit for each value of a Batch, in the order that Gather writes.
+type BatchBits = [BatchSize / 64]uint64
+
+// Signs says which inputs of a Batch to negate, in a form that depends on the kernels in use.
+type Signs []uint64
 
 // MixSpare returns the length of the working space that Mix needs for n values.
 func MixSpare(n int) int { return 2*n + 3*maxWidth }

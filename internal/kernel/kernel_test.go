@@ -64,17 +64,35 @@ func TestPeakAndScale(t *testing.T) {
 func TestMix(t *testing.T) {
 	eachTwin(t, func(t *testing.T, k kernels, rng *rand.Rand) {
 		for n := 128; n <= 4096; n *= 2 {
-			v, signs, want := random[int32](rng, n), random[int32](rng, n), make([]int32, n)
+			v, signs := random[int32](rng, n), random[int32](rng, n)
 			for j := range v {
-				signs[j] = signs[j]>>31 | 1
-				for i := range want {
-					want[i] += hadamardEntry(i, j) * signs[j] * v[j]
+				v[j], signs[j] = v[j]%(MaxMixNorm/64), signs[j]>>31|1
+			}
+			checkMix(t, k, rng, v, signs)
+			// These give the largest sums that are allowed. Over more than 256 values, they wrap.
+			for _, count := range []int{min(n, BlockSize), n} {
+				for _, sign := range []int32{1, -1} {
+					clear(v)
+					for j := range count {
+						v[j] = sign * signs[j] * (int32(MaxMixNorm/math.Sqrt(float64(count))) - 1)
+					}
+					checkMix(t, k, rng, v, signs)
 				}
 			}
-			k.mix(v, signs, random[int32](rng, MixSpare(n)))
-			require.Equal(t, want, v, "n=%d", n)
 		}
 	})
+}
+
+func checkMix(t *testing.T, k kernels, rng *rand.Rand, v, signs []int32) {
+	t.Helper()
+	want := make([]int32, len(v))
+	for j := range v {
+		for i := range want {
+			want[i] += hadamardEntry(i, j) * signs[j] * v[j]
+		}
+	}
+	k.mix(v, signs, random[int32](rng, MixSpare(len(v))))
+	require.Equal(t, want, v, "n=%d", len(v))
 }
 
 func TestNarrow(t *testing.T) {
@@ -94,20 +112,46 @@ func TestNarrow(t *testing.T) {
 
 func TestRotate(t *testing.T) {
 	eachTwin(t, func(t *testing.T, k kernels, rng *rand.Rand) {
-		for _, stride := range []int{1, 2, 16} {
-			z, signs := random[int16](rng, BlockSize*stride+Lanes), BatchSigns(random[uint64](rng, BatchSize/64))
-			var want, got Batch
-			for position := range BatchSize {
-				row, lane := source(position)/Lanes, source(position)%Lanes
-				input := z[row*stride+lane] * (1 - 2*int16(signs[position/64]>>(position%64)&1))
-				for i := range BlockSize {
-					want[i*Lanes+lane] += int16(hadamardEntry(i, row)) * input
+		for stride := 1; stride <= 16; stride *= 2 {
+			n := BlockSize*stride + Lanes
+			z, signs := make([]int16, n), BatchBits(random[uint64](rng, BatchSize/64))
+			// Many sums of these wrap, and the constant inputs give the largest that are allowed.
+			const most = MaxBlockSum/BlockSize - 1
+			for i := range z {
+				z[i] = int16(rng.IntN(most) - most/2)
+			}
+			copy(z[n/2:], []int16{math.MinInt16, math.MaxInt16, math.MinInt16, 0, math.MaxInt16, math.MinInt16})
+			checkRotate(t, k, z, stride, signs)
+			for _, value := range []int16{most, -most} {
+				for _, word := range []uint64{0, 0x5555_5555_5555_5555} {
+					checkRotate(t, k, slices.Repeat([]int16{value}, n), stride, BatchBits(slices.Repeat([]uint64{word}, BatchSize/64)))
 				}
 			}
-			k.rotate(&got, z, stride, &signs)
-			require.Equal(t, want, got)
 		}
 	})
+}
+
+func checkRotate(t *testing.T, k kernels, z []int16, stride int, signs BatchBits) {
+	t.Helper()
+	var want, got Batch
+	for position := range BatchSize {
+		row, lane := source(position)/Lanes, source(position)%Lanes
+		input := z[row*stride+lane] * (1 - 2*int16(signs[position/64]>>(position%64)&1))
+		for i := range BlockSize {
+			want[i*Lanes+lane] += int16(hadamardEntry(i, row)) * input
+		}
+	}
+	prepared := k.prepareSigns(&signs)
+	k.rotate(&got, z, stride, prepared)
+	require.Equal(t, want, got, "stride=%d", stride)
+
+	// What dst and spare held before must not matter.
+	wantBits, gotBits := BatchBits{}, signs
+	for position := range BatchSize {
+		wantBits[position/64] |= uint64(want[source(position)]>>15&1) << (position % 64)
+	}
+	k.rotateToBits(&gotBits, z, stride, prepared, &got)
+	require.Equal(t, wantBits, gotBits, "stride=%d", stride)
 }
 
 func TestDense(t *testing.T) {

@@ -3,9 +3,23 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 func plainPeak(x []float32) (peak uint32) {
+	// Two magnitudes to a word, whose top bits then say which of each pair is larger.
+	const tops = 1<<63 | 1<<31
+	var first, second uint64
+	largerOfEach := func(peaks uint64, two *[2]float32) uint64 {
+		words := (*[2]uint32)(unsafe.Pointer(two)) // math.Float32bits would load them one by one
+		excess := (uint64(words[0]) | uint64(words[1])<<32 | tops) - peaks
+		exceeds := excess & tops
+		return peaks + excess&(exceeds-exceeds>>31)
+	}
+	for ; len(x) > 4; x = x[4:] {
+		first, second = largerOfEach(first, (*[2]float32)(x)), largerOfEach(second, (*[2]float32)(x[2:]))
+	}
+	peak = larger(larger(uint32(first), uint32(first>>32)), larger(uint32(second), uint32(second>>32)))
 	for _, value := range x {
 		peak = larger(peak, math.Float32bits(value)&^(1<<31))
 	}
@@ -13,9 +27,10 @@ func plainPeak(x []float32) (peak uint32) {
 }
 
 // larger is max for numbers below 2^31, written so that no compiler needs a branch.
-func larger(a, b uint32) uint32 { return a ^ (a^b)&uint32(int32(a-b)>>31) }
+func larger(a, b uint32) uint32 { return a - (a-b)&uint32(int32(a-b)>>31) }
 
 func plainScale(dst []int32, x []float32, first, second float32) (energy uint64) {
+	dst = dst[:len(x)]
 	for i, value := range x {
 		q := int32(float32(value*first) * second)
 		dst[i] = q
@@ -24,53 +39,17 @@ func plainScale(dst []int32, x []float32, first, second float32) (energy uint64)
 	return energy
 }
 
-func plainMix(v, signs, _ []int32) {
-	for i, sign := range signs {
-		v[i] *= sign
-	}
-	walsh(v, 1)
-}
-
-// walsh runs the unnormalised Walsh-Hadamard transform on each of the interleaved sequences in v.
-func walsh[T int16 | int32](v []T, sequences int) {
-	half := sequences
-	for ; 4*half <= len(v); half *= 4 {
-		for rest := v; len(rest) > 0; rest = rest[4*half:] {
-			a, b, c, d := rest[:half], rest[half:][:half], rest[2*half:][:half], rest[3*half:][:half]
-			for i := range a {
-				p, q, r, s := a[i]+b[i], a[i]-b[i], c[i]+d[i], c[i]-d[i]
-				a[i], b[i], c[i], d[i] = p+r, q+s, p-r, q-s
-			}
-		}
-	}
-	for i, upper := range v[half:] {
-		v[i], v[half+i] = v[i]+upper, v[i]-upper
-	}
-}
-
 func plainNarrow(dst []int16, v []int32, gain float32) {
 	gain *= 1 << narrowBits
 	round := func(value int32) int16 {
 		return int16((int32(float32(float32(value)*gain)) + 1<<(narrowBits-1)) >> narrowBits)
 	}
-	half := len(v) / 2
-	for i := range half {
-		dst[2*i], dst[2*i+1] = round(v[i]), round(v[half+i])
+	lower := v[:len(v)/2]
+	upper := v[len(lower):][:len(lower)]
+	for i, value := range lower {
+		pair := (*[2]int16)(dst[2*i : 2*i+2])
+		pair[0], pair[1] = round(value), round(upper[i])
 	}
-}
-
-func plainRotate(dst *Batch, z []int16, stride int, signs *BatchSigns) {
-	for row := range BlockSize {
-		in, out := (*[Lanes]int16)(z[row*stride:]), (*[Lanes]int16)(dst[row*Lanes:])
-		for i, word := range (*[ChunkWords]uint64)(signs[row/16*ChunkWords:]) {
-			word <<= 15 - row%16
-			out[4*i] = in[4*i] * (int16(word)>>15 | 1)
-			out[4*i+1] = in[4*i+1] * (int16(word>>16)>>15 | 1)
-			out[4*i+2] = in[4*i+2] * (int16(word>>32)>>15 | 1)
-			out[4*i+3] = in[4*i+3] * (int16(word>>48)>>15 | 1)
-		}
-	}
-	walsh(dst[:], Lanes)
 }
 
 func plainDense(dst []int32, weights []byte, q []int32) {
@@ -106,28 +85,54 @@ func plainMask(symbols, a, b []int16, modulus int) {
 }
 
 func plainGather(dst []uint64, values []int16, bit uint) {
-	const lowBits = 0x0001_0001_0001_0001
+	// Four lanes at a time. Each row's bits go in where they stand, and a rotation makes room for the next row's.
+	wanted := uint64(0x0001_0001_0001_0001) << (bit & 15)
 	for i := range dst {
-		column := values[i/ChunkWords*ChunkSize+i%ChunkWords*4:]
+		column := (*[15*Lanes + 4]int16)(values[i/ChunkWords*ChunkSize+i%ChunkWords*4:])
 		var word uint64
-		for row := range 16 {
-			v := (*[4]int16)(column[row*Lanes:])
-			four := uint64(uint16(v[0])) | uint64(uint16(v[1]))<<16 | uint64(uint16(v[2]))<<32 | uint64(uint16(v[3]))<<48
-			word |= four >> (bit & 15) & lowBits << row
+		for at := 12 * Lanes; at >= 0; at -= 4 * Lanes {
+			rows := (*[3*Lanes + 4]int16)(column[at:])
+			word = bits.RotateLeft64(word, 1) | joinFour((*[4]int16)(rows[3*Lanes:]))&wanted
+			word = bits.RotateLeft64(word, 1) | joinFour((*[4]int16)(rows[2*Lanes:]))&wanted
+			word = bits.RotateLeft64(word, 1) | joinFour((*[4]int16)(rows[Lanes:]))&wanted
+			word = bits.RotateLeft64(word, 1) | joinFour((*[4]int16)(rows[:]))&wanted
 		}
-		dst[i] = word
+		dst[i] = bits.RotateLeft64(word, -int(bit&15))
 	}
 }
 
+// joinFour compiles to one load where the processor is little-endian.
+func joinFour(v *[4]int16) uint64 {
+	return uint64(uint16(v[0])) | uint64(uint16(v[1]))<<16 | uint64(uint16(v[2]))<<32 | uint64(uint16(v[3]))<<48
+}
+
 func plainSwap(a, b, choices []uint64) {
-	b = b[:len(a)]
-	for turn := 0; len(choices) > 0; turn, choices = max(1, 2*turn), choices[len(a):] {
-		for i, chosen := range choices[:len(a)] {
-			x, y := a[i], bits.RotateLeft64(b[i], turn)
-			change := (x ^ y) & chosen
-			a[i], b[i] = x^change, y^change
+	n := len(a)
+	b, first := b[:n], choices[:n]
+	if len(choices) == n {
+		for i := 0; i < n-3; i += 4 {
+			a[i], b[i] = swapBits(a[i], b[i], first[i])
+			a[i+1], b[i+1] = swapBits(a[i+1], b[i+1], first[i+1])
+			a[i+2], b[i+2] = swapBits(a[i+2], b[i+2], first[i+2])
+			a[i+3], b[i+3] = swapBits(a[i+3], b[i+3], first[i+3])
 		}
+		return
 	}
+	c1, c2, c3, c4, c5, c6 := choices[n:][:n], choices[2*n:][:n], choices[3*n:][:n], choices[4*n:][:n], choices[5*n:][:n], choices[6*n:][:n]
+	for i, chosen := range first {
+		x, y := swapBits(a[i], b[i], chosen)
+		x, y = swapBits(x, bits.RotateLeft64(y, 1), c1[i])
+		x, y = swapBits(x, bits.RotateLeft64(y, 2), c2[i])
+		x, y = swapBits(x, bits.RotateLeft64(y, 4), c3[i])
+		x, y = swapBits(x, bits.RotateLeft64(y, 8), c4[i])
+		x, y = swapBits(x, bits.RotateLeft64(y, 16), c5[i])
+		a[i], b[i] = swapBits(x, bits.RotateLeft64(y, 32), c6[i])
+	}
+}
+
+func swapBits(x, y, chosen uint64) (uint64, uint64) {
+	change := (x ^ y) & chosen
+	return x ^ change, y ^ change
 }
 
 func plainDistance(a, b []uint64, planeWords int) (differing int) {

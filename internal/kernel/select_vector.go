@@ -13,8 +13,9 @@ func fastestKernels() kernels {
 	if runtime.GOARCH != "wasm" && (simd.Emulated() || simd.VectorBitSize() > 16*Lanes) {
 		return plainKernels()
 	}
-	return kernels{
-		"simd" + strconv.Itoa(simd.VectorBitSize()), vectorPeak, vectorScale, vectorMix, vectorNarrow, vectorRotate,
-		vectorDense, vectorAppendSigns, vectorCells, vectorMask, vectorGather, vectorSwap, fastestDistance(),
-	}
+	return tuned(kernels{
+		"simd" + strconv.Itoa(simd.VectorBitSize()), vectorPeak, vectorScale, vectorMix, vectorNarrow,
+		vectorPrepareSigns, vectorRotate, vectorRotateToBits,
+		vectorDense, vectorAppendSigns, vectorCells, vectorMask, vectorGather, vectorSwap, plainDistance,
+	})
 }

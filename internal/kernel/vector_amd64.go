@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"math/bits"
+	"simd"
 	"simd/archsimd"
 )
 
@@ -12,13 +13,18 @@ import (
 // does none of that between its first vector and its release.
 func release() { archsimd.ClearAVXUpperBits() }
 
-// Package simd cannot count bits, and building that from shifts gains little over the scalar instruction.
-// AVX2 can look counts up. AVX-512 can count outright, but far fewer processors have that.
-func fastestDistance() func(a, b []uint64, planeWords int) int {
-	if archsimd.X86.AVX2() {
-		return vectorDistance
+// tuned replaces the kernels for which AVX2 has a much better way than package simd.
+func tuned(portable kernels) kernels {
+	if !archsimd.X86.AVX2() {
+		return portable
 	}
-	return plainDistance
+	// Package simd cannot count bits, and building that from shifts gains little over the scalar instruction.
+	// AVX2 can look counts up. AVX-512 can count outright, but far fewer processors have that.
+	portable.distance = vectorDistance
+	if simd.VectorBitSize() == 256 {
+		portable.mix, portable.rotateToBits = avx2Mix, avx2RotateToBits
+	}
+	return portable
 }
 
 // For each nibble, 4 plus and 4 minus its number of ones, so that one difference adds the counts of two nibbles.

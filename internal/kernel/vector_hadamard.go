@@ -65,8 +65,15 @@ func vectorMix(v, signs, spare []int32) {
 	release()
 }
 
-func vectorRotate(dst *Batch, z []int16, stride int, signs *BatchSigns) {
-	in, out := &z[:(BlockSize-1)*stride+Lanes][0], &dst[0]
+func vectorPrepareSigns(negated *BatchBits) Signs { return negated[:] }
+
+func vectorRotateToBits(dst *BatchBits, z []int16, stride int, signs Signs, spare *Batch) {
+	vectorRotate(spare, z, stride, signs)
+	vectorGather(dst[:], spare[:], 15)
+}
+
+func vectorRotate(dst *Batch, z []int16, stride int, prepared Signs) {
+	in, out, signs := &z[:(BlockSize-1)*stride+Lanes][0], &dst[0], (*BatchBits)(prepared)
 	one := simd.BroadcastInt16s(1)
 	width := one.Len()
 	for lane := 0; lane < Lanes; lane += width {

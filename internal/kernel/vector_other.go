@@ -4,4 +4,4 @@ package kernel
 
 func release() {}
 
-func fastestDistance() func(a, b []uint64, planeWords int) int { return plainDistance }
+func tuned(portable kernels) kernels { return portable }

@@ -38,23 +38,44 @@ func (r *rotation) project(w *workspace) []int16 {
 // blocks is one load, and the sums fit 16 bits whatever the dimension.
 type hadamard struct {
 	*rotation
-	signs []uint64
+	batches []kernel.Signs
 }
 
 func newHadamard(random *stream, n, projections int) *hadamard {
-	return &hadamard{newRotation(random, n), random.bits(roundUp(projections, kernel.BatchSize))}
+	h := &hadamard{newRotation(random, n), make([]kernel.Signs, roundUp(projections, kernel.BatchSize)/kernel.BatchSize)}
+	for i := range h.batches {
+		h.batches[i] = kernel.PrepareSigns((*kernel.BatchBits)(random.bits(kernel.BatchSize)))
+	}
+	return h
 }
 
-func (h *hadamard) project(w *workspace) []int16 {
+// blockInputs returns the rotated values, and the stride at which a block reads them.
+func (h *hadamard) blockInputs(w *workspace) (z []int16, stride int) {
 	const blockGain = 16 // the square root of BlockSize
 	n := len(w.input.values)
 	w.rotated = sized(w.rotated, n+kernel.Lanes)
 	h.rotate(w.rotated, w, Unit/blockGain)
 	copy(w.rotated[n:], w.rotated)
+	return w.rotated, n / kernel.BlockSize
+}
 
-	w.projections = sized(w.projections, 64*len(h.signs))
-	for at := 0; at < len(w.projections); at += kernel.BatchSize {
-		kernel.Rotate((*kernel.Batch)(w.projections[at:]), w.rotated, n/kernel.BlockSize, (*kernel.BatchSigns)(h.signs[at/64:]))
+func (h *hadamard) project(w *workspace) []int16 {
+	z, stride := h.blockInputs(w)
+	w.projections = sized(w.projections, len(h.batches)*kernel.BatchSize)
+	for i, signs := range h.batches {
+		kernel.Rotate((*kernel.Batch)(w.projections[i*kernel.BatchSize:]), z, stride, signs)
 	}
 	return w.projections
+}
+
+// packSigns returns the signs of all that project returns, as one plane.
+func (h *hadamard) packSigns(w *workspace) []uint64 {
+	const batchWords = kernel.BatchSize / 64
+	z, stride := h.blockInputs(w)
+	w.projections = sized(w.projections, kernel.BatchSize)
+	plane := make([]uint64, len(h.batches)*batchWords)
+	for i, signs := range h.batches {
+		kernel.RotateToBits((*kernel.BatchBits)(plane[i*batchWords:]), z, stride, signs, (*kernel.Batch)(w.projections))
+	}
+	return plane
 }

@@ -84,10 +84,10 @@ func (in *Inspector) Unmask(words []uint64) []int16 {
 func (in *Inspector) Projections(embedding []float32) ([]float32, error) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	projections, err := in.project(w, embedding)
-	if projections == nil {
+	if err := in.load(w, embedding); err != nil || in.projector == nil {
 		return nil, err
 	}
+	projections := in.project(w)
 	scaled := make([]float32, in.layout.Projections())
 	for i := range scaled {
 		scaled[i] = float32(projections[i]) / Unit

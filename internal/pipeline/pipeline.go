@@ -86,10 +86,17 @@ func CheckLength(embedding []float32, dim int) error {
 func (t *Transform) Apply(embedding []float32) ([]uint64, error) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	projections, err := t.project(w, embedding)
-	if err != nil {
+	if err := t.load(w, embedding); err != nil {
 		return nil, err
 	}
+	// The default scheme's way: where the symbols are the signs of whole batches, no projection need be stored.
+	if h, ok := t.projector.(*hadamard); ok && t.quantiser == nil && t.layout.Symbols%kernel.BatchSize == 0 {
+		plane := h.packSigns(w)
+		t.shuffle.apply(plane, w)
+		t.mask.onBits(plane)
+		return plane, nil
+	}
+	projections := t.project(w)
 	if t.quantiser == nil {
 		const signBit = 15
 		return t.maskAndPack(w, projections, signBit), nil
@@ -102,15 +109,20 @@ func (t *Transform) Apply(embedding []float32) ([]uint64, error) {
 	return t.maskAndPack(w, w.symbols, 0), nil
 }
 
-func (t *Transform) project(w *workspace, embedding []float32) ([]int16, error) {
+// load checks an embedding, and makes it w.input.
+func (t *Transform) load(w *workspace, embedding []float32) error {
 	if err := CheckLength(embedding, t.dim); err != nil {
-		return nil, err
+		return err
 	}
 	w.input.values = sized(w.input.values, t.padded)
-	if err := w.input.set(embedding); err != nil || t.projector == nil {
-		return nil, err
+	return w.input.set(embedding)
+}
+
+func (t *Transform) project(w *workspace) []int16 {
+	if t.projector == nil {
+		return nil
 	}
-	return t.projector.project(w), nil
+	return t.projector.project(w)
 }
 
 // maskAndPack takes symbols whose lowest bit is bit lowBit of their value.

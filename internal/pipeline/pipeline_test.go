@@ -122,8 +122,9 @@ func TestBioHashProjectionsAreOrthonormal(t *testing.T) {
 		for j := range dim {
 			basis := make([]float32, dim)
 			basis[j] = 1
-			projections, err := transform.project(new(workspace), basis)
-			require.NoError(t, err)
+			w := new(workspace)
+			require.NoError(t, transform.load(w, basis))
+			projections := transform.project(w)
 			for i := range rows {
 				rows[i][j] = float64(projections[i]) / Unit / math.Sqrt(dim)
 			}
