@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/faceveil/faceveil/internal/pipeline"
@@ -13,6 +14,7 @@ const (
 	formatVersion = 1
 	headerSize    = len(binaryMagic) + 2
 	textPrefix    = "fvt1/"
+	maxTextSize   = 2 * MaxTemplateSize
 )
 
 // MaxTemplateSize bounds the binary form of a template, in bytes.
@@ -98,14 +100,28 @@ func (Template) MarshalJSON() ([]byte, error) {
 
 // UnmarshalText reads the text form.
 func (t *Template) UnmarshalText(text []byte) error {
-	if len(text) > 2*MaxTemplateSize {
+	// One byte past the limit is enough to be refused.
+	return t.parse(string(text[:min(len(text), maxTextSize+1)]))
+}
+
+// ParseTemplate reads the text form. White space around it is ignored.
+func ParseTemplate(text string) (t Template, err error) {
+	err = t.parse(strings.TrimSpace(text))
+	return t, err
+}
+
+func (t *Template) parse(text string) error {
+	if len(text) > maxTextSize {
 		return errors.New("the template is too long")
 	}
-	rest, ok := strings.CutPrefix(string(text), textPrefix)
+	rest, ok := strings.CutPrefix(text, textPrefix)
 	if !ok {
 		return errors.New("not a faceveil template of this version: it must start with " + textPrefix)
 	}
-	profile, encoded, _ := strings.CutLast(rest, "/")
+	// The symbols hold no slash, so there is no need to search them all for the one that ends the profile.
+	head := rest[:min(len(rest), maxProfileLength+1)]
+	profile, _, _ := strings.CutLast(head, "/")
+	encoded := strings.TrimPrefix(rest[len(profile):], "/")
 	payload, err := textEncoding.DecodeString(encoded)
 	if err != nil || textEncoding.EncodedLen(len(payload)) != len(encoded) {
 		return damaged("it is cut short or its symbols are not base64url")
@@ -113,21 +129,10 @@ func (t *Template) UnmarshalText(text []byte) error {
 	return t.decode(profile, payload)
 }
 
-// ParseTemplate reads the text form. White space around it is ignored.
-func ParseTemplate(text string) (t Template, err error) {
-	err = t.UnmarshalText([]byte(strings.TrimSpace(text)))
-	return t, err
-}
-
 func (t *Template) decode(profileText string, payload []byte) error {
-	// The cause is left out, since it could quote symbols that damage has moved into the profile.
-	profile, err := ParseProfile(profileText)
+	shape, err := parseShape(profileText)
 	if err != nil {
-		return damaged("its profile is not one that this release knows")
-	}
-	shape := shapeOf(profile)
-	if shape.text != profileText {
-		return damaged("its profile is not spelled out in full")
+		return err
 	}
 	words, err := shape.layout.ParsePayload(payload)
 	if err != nil {
@@ -135,6 +140,27 @@ func (t *Template) decode(profileText string, payload []byte) error {
 	}
 	*t = newTemplate(shape, words)
 	return nil
+}
+
+// lastShape spares most templates the parsing of their profile, since they come in runs of one.
+var lastShape atomic.Pointer[shape]
+
+func parseShape(profileText string) (*shape, error) {
+	if last := lastShape.Load(); last != nil && last.text == profileText {
+		return last, nil
+	}
+	// A copy, since the shape keeps the model's name, which would otherwise keep the whole template alive.
+	profile, err := ParseProfile(strings.Clone(profileText))
+	if err != nil {
+		// The cause is left out, since it could quote symbols that damage has moved into the profile.
+		return nil, damaged("its profile is not one that this release knows")
+	}
+	shape := shapeOf(profile)
+	if shape.text != profileText {
+		return nil, damaged("its profile is not spelled out in full")
+	}
+	lastShape.Store(shape)
+	return shape, nil
 }
 
 func damaged(cause string) error { return errors.New("the template is damaged: " + cause) }

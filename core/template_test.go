@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,30 @@ func TestTemplatesSurviveBothForms(t *testing.T) {
 		assert.Equal(t, template.Profile(), fromText.Profile())
 		assert.InDelta(t, 1, match(t, template, fromText), 0)
 	}
+}
+
+func TestEachTemplateGetsItsOwnProfileWhateverWasParsedBefore(t *testing.T) {
+	var texts []string
+	var profiles []core.Profile
+	for _, model := range []string{"", "a", "a/2", strings.Repeat("a/", 50)} {
+		profile := profileOf(t, "euclidean:k=10000,c=999.999,m=4096,norm=false", 2)
+		profile.Model = model
+		p, err := core.NewProtector(keyNumber(t, 1), profile)
+		require.NoError(t, err)
+		texts, profiles = append(texts, textOf(t, protect(t, p, []float32{1, 2}))), append(profiles, p.Profile())
+	}
+	var readers sync.WaitGroup
+	for range 2 {
+		readers.Go(func() {
+			for n := range 4 * len(texts) {
+				i := n / 2 % len(texts)
+				template, err := core.ParseTemplate(texts[i])
+				assert.NoError(t, err)
+				assert.Equal(t, profiles[i], template.Profile())
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func TestAppendWritesNothingPastItsResult(t *testing.T) {
@@ -74,6 +99,7 @@ func TestDamagedTemplatesNameTheCause(t *testing.T) {
 	} {
 		_, err := core.ParseTemplate(text)
 		require.ErrorContains(t, err, cause)
+		require.ErrorContains(t, new(core.Template).UnmarshalText([]byte(text)), cause)
 	}
 	for data, cause := range map[string]string{"": "not a faceveil", "FVT\x02\x00": "version", "FVT\x01\x09m/2": "cut short"} {
 		require.ErrorContains(t, new(core.Template).UnmarshalBinary([]byte(data)), cause)

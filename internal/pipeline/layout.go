@@ -74,6 +74,9 @@ func (l *Layout) ParsePayload(payload []byte) ([]uint64, error) {
 			return nil, errors.New("it has bits set after its last symbol")
 		}
 	}
+	if l.Modulus == 1<<l.planes() {
+		return words, nil
+	}
 	var excess uint64
 	for i := range planeWords {
 		var above uint64 // the symbols whose bits so far exceed those of Modulus-1

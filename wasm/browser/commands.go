@@ -81,7 +81,7 @@ func Match() float64 {
 	var templates [2]core.Template
 	for i, text := range takeArguments() {
 		var err error
-		if templates[i], err = core.ParseTemplate(string(text)); err != nil {
+		if templates[i], err = core.ParseTemplate(unsafe.String(unsafe.SliceData(text), len(text))); err != nil {
 			return float64(^reply([]string{"first", "second"}[i] + " argument: " + err.Error()))
 		}
 	}

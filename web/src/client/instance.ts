@@ -37,6 +37,7 @@ export class Instance {
   #exports: Exports | undefined;
   readonly #address: number;
   readonly #size: number;
+  readonly #encoder = new TextEncoder();
   readonly #decoder = new TextDecoder();
 
   static async start(module: WebAssembly.Module): Promise<Instance> {
@@ -94,15 +95,20 @@ export class Instance {
 
   #push(args: Argument[], code: ErrorCode): Exports {
     const exports = this.#live();
-    const encoded = args.map((arg) =>
-      typeof arg === "string"
-        ? new TextEncoder().encode(arg)
-        : new Uint8Array(arg.buffer, arg.byteOffset, arg.byteLength),
-    );
-    for (const arg of encoded) this.#checkSize(arg.length, code);
-    for (const arg of encoded) {
-      this.#view(arg.length).set(arg);
-      exports.push(arg.length);
+    const values = args.map((arg) => {
+      if (typeof arg !== "string") return new Uint8Array(arg.buffer, arg.byteOffset, arg.byteLength);
+      // At three bytes to a unit at most, this fits, and can be encoded in place.
+      return 3 * arg.length <= this.#size ? arg : this.#encoder.encode(arg);
+    });
+    for (const value of values) this.#checkSize(value.length, code);
+    for (const value of values) {
+      const buffer = this.#view(this.#size);
+      if (typeof value === "string") {
+        exports.push(this.#encoder.encodeInto(value, buffer).written);
+      } else {
+        buffer.set(value);
+        exports.push(value.length);
+      }
     }
     return exports;
   }
