@@ -118,13 +118,17 @@ func plainSwap(a, b, choices []uint64) {
 		}
 		return
 	}
-	c1, c2, c3, c4, c5, c6 := choices[n:][:n], choices[2*n:][:n], choices[3*n:][:n], choices[4*n:][:n], choices[5*n:][:n], choices[6*n:][:n]
+	// In two loops, since the addresses of seven rounds would leave no register to work in.
+	c1, c2, c3 := choices[n:][:n], choices[2*n:][:n], choices[3*n:][:n]
 	for i, chosen := range first {
 		x, y := swapBits(a[i], b[i], chosen)
 		x, y = swapBits(x, bits.RotateLeft64(y, 1), c1[i])
 		x, y = swapBits(x, bits.RotateLeft64(y, 2), c2[i])
-		x, y = swapBits(x, bits.RotateLeft64(y, 4), c3[i])
-		x, y = swapBits(x, bits.RotateLeft64(y, 8), c4[i])
+		a[i], b[i] = swapBits(x, bits.RotateLeft64(y, 4), c3[i])
+	}
+	c4, c5, c6 := choices[4*n:][:n], choices[5*n:][:n], choices[6*n:][:n]
+	for i, chosen := range c4 {
+		x, y := swapBits(a[i], bits.RotateLeft64(b[i], 8), chosen)
 		x, y = swapBits(x, bits.RotateLeft64(y, 16), c5[i])
 		a[i], b[i] = swapBits(x, bits.RotateLeft64(y, 32), c6[i])
 	}

@@ -1,8 +1,9 @@
 package kernel
 
 // The plain transforms pack several values into a word, so that one addition serves them all, and run a Walsh-Hadamard
-// transform on a column of 256 words in three passes: over rows that are 1 to 4 apart, then 32 to 128, then 8 and 16.
-// Every stride is a constant, which spares the compiler bounds checks and registers.
+// transform on a column of 256 words in three passes, each of which keeps its two or three stages in registers.
+// Every stride is a constant, which spares the compiler bounds checks. A line such as _ = v[0] takes the check
+// for nil out of the loop below it.
 type column = [BlockSize]uint64
 
 func butterfly4(a, b, c, d uint64) (uint64, uint64, uint64, uint64) {
