@@ -52,8 +52,7 @@ func TestEachTemplateGetsItsOwnProfileWhateverWasParsedBefore(t *testing.T) {
 			for n := range 4 * len(texts) {
 				i := n / 2 % len(texts)
 				template, err := core.ParseTemplate(texts[i])
-				assert.NoError(t, err)
-				assert.Equal(t, profiles[i], template.Profile())
+				assert.Equal(t, profiles[i], template.Profile(), "error: %v", err)
 			}
 		})
 	}

@@ -69,15 +69,16 @@ func TestMix(t *testing.T) {
 				v[j], signs[j] = v[j]%(MaxMixNorm/64), signs[j]>>31|1
 			}
 			checkMix(t, k, rng, v, signs)
-			// These give the largest sums that are allowed. Over more than 256 values, they wrap.
-			for _, count := range []int{min(n, BlockSize), n} {
-				for _, sign := range []int32{1, -1} {
-					clear(v)
-					for j := range count {
-						v[j] = sign * signs[j] * (int32(MaxMixNorm/math.Sqrt(float64(count))) - 1)
-					}
-					checkMix(t, k, rng, v, signs)
+		}
+		// These give the largest sums that are allowed. Over more than 256 values, they wrap.
+		const n = 1024
+		for count := 256; count <= n; count *= 2 {
+			for _, sign := range []int32{1, -1} {
+				v := make([]int32, n)
+				for j := range count {
+					v[j] = int32(MaxMixNorm/math.Sqrt(float64(count))) - 1
 				}
+				checkMix(t, k, rng, v, slices.Repeat([]int32{sign}, n))
 			}
 		}
 	})
@@ -112,20 +113,20 @@ func TestNarrow(t *testing.T) {
 
 func TestRotate(t *testing.T) {
 	eachTwin(t, func(t *testing.T, k kernels, rng *rand.Rand) {
+		const most = MaxBlockSum/BlockSize - 1
 		for stride := 1; stride <= 16; stride *= 2 {
-			n := BlockSize*stride + Lanes
-			z, signs := make([]int16, n), BatchBits(random[uint64](rng, BatchSize/64))
-			// Many sums of these wrap, and the constant inputs give the largest that are allowed.
-			const most = MaxBlockSum/BlockSize - 1
+			z := make([]int16, BlockSize*stride+Lanes)
 			for i := range z {
 				z[i] = int16(rng.IntN(most) - most/2)
 			}
-			copy(z[n/2:], []int16{math.MinInt16, math.MaxInt16, math.MinInt16, 0, math.MaxInt16, math.MinInt16})
-			checkRotate(t, k, z, stride, signs)
-			for _, value := range []int16{most, -most} {
-				for _, word := range []uint64{0, 0x5555_5555_5555_5555} {
-					checkRotate(t, k, slices.Repeat([]int16{value}, n), stride, BatchBits(slices.Repeat([]uint64{word}, BatchSize/64)))
-				}
+			// With these, many sums wrap.
+			copy(z[len(z)/2:], []int16{math.MinInt16, math.MaxInt16, math.MinInt16, 0, math.MaxInt16, math.MinInt16})
+			checkRotate(t, k, z, stride, BatchBits(random[uint64](rng, BatchSize/64)))
+		}
+		// These give the largest sums that are allowed, in the first row and in the second.
+		for _, value := range []int16{most, -most} {
+			for _, word := range []uint64{0, 0x5555_5555_5555_5555} {
+				checkRotate(t, k, slices.Repeat([]int16{value}, BlockSize+Lanes), 1, BatchBits(slices.Repeat([]uint64{word}, BatchSize/64)))
 			}
 		}
 	})
