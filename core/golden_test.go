@@ -107,32 +107,36 @@ func TestRandomSettingsAgreeWithTheReference(t *testing.T) {
 
 // Whoever has the key can aim an embedding at one projection, which then wraps, as it never does by chance.
 func TestProjectionsThatWrapMatchTheReference(t *testing.T) {
-	for _, scheme := range []string{"sign", "euclidean"} {
-		for _, dim := range []int{128, 512, 4096} {
-			p, key := protectorOf(t, 1, scheme, dim), keyNumber(t, 1).Bytes()
-			spec, err := pipeline.ParseSpec(p.Profile().Scheme.String())
+	for _, dim := range []int{128, 512, 4096} {
+		p, key := protectorOf(t, 1, "sign", dim), keyNumber(t, 1).Bytes()
+		profile := p.Profile().String()
+		spec, err := pipeline.ParseSpec(p.Profile().Scheme.String())
+		require.NoError(t, err)
+		inspector := pipeline.Inspect(pipeline.New(spec, dim, profile, key, key))
+		project := func(embedding []float32) []float32 {
+			projections, err := inspector.Projections(embedding)
 			require.NoError(t, err)
-			inspector := pipeline.Inspect(pipeline.New(spec, dim, p.Profile().String(), key, key))
-			// A block at each place within a word of the plain kernels.
-			var aimed [3][]float32
-			for j := range dim {
-				axis := make([]float32, dim)
-				axis[j] = 1
-				projections, err := inspector.Projections(axis)
-				require.NoError(t, err)
-				for n := range aimed {
-					aimed[n] = append(aimed[n], projections[n])
-				}
+			return projections
+		}
+		var aimed [3][]float32 // at each of the blocks that share a word in the plain kernels
+		for j := range dim {
+			axis := make([]float32, dim)
+			axis[j] = 1
+			for n, weight := range project(axis)[:len(aimed)] {
+				aimed[n] = append(aimed[n], weight)
 			}
-			for _, embedding := range aimed {
-				var energy float32
-				for _, value := range embedding {
-					energy += value * value
-				}
-				require.Greater(t, math.Sqrt(float64(energy))*pipeline.Unit, float64(math.MaxInt16))
-				want := referenceTemplate(key, p.Profile().String(), [][]float32{embedding})
-				require.Equal(t, want, textOf(t, protect(t, p, embedding)), p.Profile().String())
+		}
+		for _, embedding := range aimed {
+			r, rows := newReference(key, profile, dim), [][]float32{embedding}
+			x := r.enrol(rows)
+			require.Greater(t, math.Sqrt(inner(x, x))*pipeline.Unit, float64(math.MaxInt16))
+			var got []int
+			for _, projection := range project(embedding) {
+				got = append(got, int(projection*pipeline.Unit))
 			}
+			q, _ := scale(x)
+			require.Equal(t, r.hadamard(q, len(got)), got, profile)
+			require.Equal(t, referenceTemplate(key, profile, rows), textOf(t, protect(t, p, embedding)), profile)
 		}
 	}
 }

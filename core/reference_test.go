@@ -24,7 +24,7 @@ type reference struct {
 	mask       *sha3.SHAKE
 }
 
-func referenceTemplate(key []byte, profile string, embeddings [][]float32) string {
+func newReference(key []byte, profile string, dim int) reference {
 	parts := strings.Split(profile, "/")
 	name, list, _ := strings.Cut(parts[len(parts)-1], ":")
 	stream := func(purpose string) *sha3.SHAKE {
@@ -32,11 +32,16 @@ func referenceTemplate(key []byte, profile string, embeddings [][]float32) strin
 		shake.Write(slices.Concat(key, []byte(profile)))
 		return shake
 	}
-	r := reference{name, map[string]string{}, len(embeddings[0]), stream("projection"), stream("mask")}
+	r := reference{name, map[string]string{}, dim, stream("projection"), stream("mask")}
 	for setting := range strings.SplitSeq(list, ",") {
 		name, value, _ := strings.Cut(setting, "=")
 		r.settings[name] = value
 	}
+	return r
+}
+
+func referenceTemplate(key []byte, profile string, embeddings [][]float32) string {
+	r := newReference(key, profile, len(embeddings[0]))
 	u, m := r.quantise(r.enrol(embeddings))
 	return "fvt1/" + profile + "/" + base64.RawURLEncoding.EncodeToString(r.maskAndPack(u, m))
 }
