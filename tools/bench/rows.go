@@ -55,7 +55,7 @@ func servedSchemes() []string {
 }
 
 func allRows() []row {
-	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), browserRows(), cameraRows(), serverRows(), workerRows())
+	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), packageRows(), browserRows(), cameraRows(), serverRows(), workerRows())
 }
 
 // eachProfile calls add for every scheme and dimension. Only the usual profiles go through every interface.
@@ -180,6 +180,17 @@ func commandRows() (rows []row) {
 		rows = append(rows,
 			measure(path, longCommand.time("AllPairs", command), "%s, 87.5 million pairs", command).atMost(10*second),
 			measure(path, longCommand.metric("peak-bytes", "AllPairs", command), "%s, memory for 87.5 million pairs", command).atMost(500*megabyte))
+	}
+	return rows
+}
+
+// packageRows are the npm package's calls outside a browser.
+func packageRows() (rows []row) {
+	for _, runtime := range []string{"Node", "workerd"} {
+		rows = append(rows,
+			measure(runtime, endToEndOnce.time("Runtimes", runtime, "protect"), "protect sign/512").atMost(50*microsecond),
+			measure(runtime, endToEndOnce.time("Runtimes", runtime, "match"), "match sign/512, from text"),
+			measure(runtime, endToEndOnce.time("Runtimes", runtime, "first"), "new instance to first template sign/512"))
 	}
 	return rows
 }
