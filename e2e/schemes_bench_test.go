@@ -38,8 +38,8 @@ func BenchmarkSchemeSignIn(b *testing.B) {
 func BenchmarkSchemeWorkerCPU(b *testing.B) {
 	forEachServedScheme(b, func(b *testing.B, policy server.Policy) {
 		worker := workerd.Start(b, workerd.Options{Vars: map[string]any{"FACEVEIL_POLICY": policy}})
-		sendMixed(b, worker, 500, 1, policy.Dim) // lets V8 optimise the module
-		b.ReportMetric(signInCPU(b, worker, policy.Dim), "sign-in-ms")
+		user := newEdgeUser(b, worker, 0, policy.Dim)
+		b.ReportMetric(signInCPU(b, worker, func() string { return user.signInBody(b, worker.Client) }), "sign-in-ms")
 		b.ReportMetric(0, "ns/op")
 	})
 }

@@ -2,9 +2,8 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
+	"math"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -110,24 +109,22 @@ func stockLoader(tb testing.TB) func(string, map[string]any) {
 func cpuEach(tb testing.TB, worker *workerd.Worker, n int, send func()) float64 {
 	before := worker.CPU(tb)
 	send()
-	return (worker.CPU(tb) - before).Seconds() * 1000 / float64(n)
+	return (worker.CPU(tb).All - before.All).Seconds() * 1000 / float64(n)
 }
 
 // BenchmarkWorkerCPU charges the Worker for the whole workerd process, so also for the local D1 and the HTTP front
-// end, which Cloudflare does not count. "mixed" is the mean request of liveOnce, "sign-in" the dearest one, and
-// "cold" an isolate's first. The stock loader runs the same server, and so repeats its two start-up queries.
+// end, which Cloudflare does not count. "mixed" is the mean request of liveOnce, and "sign-in" the dearest one.
+// The stock loader runs the same server, and so repeats its two start-up queries.
 func BenchmarkWorkerCPU(b *testing.B) {
 	forEachPolicy(b, func(b *testing.B, policy server.Policy) {
 		mixed := func(worker *workerd.Worker, warmUp, requests int) float64 {
 			sendMixed(b, worker, warmUp, 1, policy.Dim)
 			return cpuEach(b, worker, requests, func() { sendMixed(b, worker, requests, 1, policy.Dim) })
 		}
-		options := workerd.Options{Vars: map[string]any{"FACEVEIL_POLICY": policy}}
+		options := workerd.Options{Vars: object{"FACEVEIL_POLICY": policy}}
 		worker := workerd.Start(b, options)
-		b.ReportMetric(cpuEach(b, worker, 1, func() { askEdge(b, http.MethodGet, worker.URL+protocol.PathReady, "") }), "cold-ms")
 		pooled := mixed(worker, 500, 1000)
 		b.ReportMetric(pooled, "mixed-ms")
-		b.ReportMetric(signInCPU(b, worker, policy.Dim), "sign-in-ms")
 		worker.Stop()
 
 		options.Edit = stockLoader(b)
@@ -137,23 +134,36 @@ func BenchmarkWorkerCPU(b *testing.B) {
 	})
 }
 
-func signInCPU(b *testing.B, worker *workerd.Worker, dim int) float64 {
-	user := newEdgeUser(b, worker, 0, dim)
-	template, err := user.credential.Protect(user.face)
-	require.NoError(b, err)
-	bodies := make([][]byte, 300)
-	for i := range bodies {
-		challenge, err := worker.Client.Challenge(b.Context(), user.credential.ID())
-		require.NoError(b, err)
-		request, err := user.credential.SignInRequest(challenge, "nonce", template)
-		require.NoError(b, err)
-		bodies[i], err = json.Marshal(request)
-		require.NoError(b, err)
-	}
-	return cpuEach(b, worker, len(bodies), func() {
-		for _, body := range bodies {
-			status, reply := askEdge(b, http.MethodPost, worker.Client.URL+protocol.PathSignIn, string(body))
-			require.Equal(b, http.StatusOK, status, reply)
-		}
+// BenchmarkWorkerSignIn counts as BenchmarkWorkerCPU does. Its peer is wasm/worker/testdata/plain.ts.
+func BenchmarkWorkerSignIn(b *testing.B) {
+	forEachPolicy(b, func(b *testing.B, policy server.Policy) {
+		options := workerd.Options{State: b.TempDir(), Vars: object{"FACEVEIL_POLICY": policy, "FACEVEIL_SECRET": server.GenerateSecret().Text()}}
+		worker := workerd.Start(b, options)
+		user := newEdgeUser(b, worker, 0, policy.Dim)
+		b.ReportMetric(signInCPU(b, worker, func() string { return user.signInBody(b, worker.Client) }), "sign-in-ms")
+		body := user.signInBody(b, worker.Client)
+		worker.Stop()
+
+		options.Vars["QUERIES"] = firstQueries(b, options, func(worker *workerd.Worker) { postSignIn(b, worker, body) })
+		options.Entry = "plain.ts"
+		b.ReportMetric(signInCPU(b, workerd.Start(b, options), func() string { return body }), "plain-sign-in-ms")
 	})
+}
+
+// signInCPU is the mean of the cheapest round. The first rounds also pay for V8's optimising.
+func signInCPU(b *testing.B, worker *workerd.Worker, newBody func() string) float64 {
+	const rounds, signIns = 5, 300
+	least := math.Inf(1)
+	for range rounds {
+		bodies := make([]string, signIns)
+		for i := range bodies {
+			bodies[i] = newBody()
+		}
+		least = min(least, cpuEach(b, worker, signIns, func() {
+			for _, body := range bodies {
+				postSignIn(b, worker, body)
+			}
+		}))
+	}
+	return least
 }

@@ -100,7 +100,7 @@ func testMountedAdmin(t *testing.T, worker mountedWorker, secret server.Secret) 
 	assert.Equal(t, "enrolled_too_recently", worker.call(t, "verify", token, object{"nonce": "nonce", "minAgeSeconds": 3600}).Code)
 	assert.Equal(t, "invalid_token", worker.call(t, "verify", token, object{"nonce": "other"}).Code)
 	assert.Equal(t, "unknown_credential", worker.call(t, "revoke", "bob", ada.credential.ID()).Code)
-	assert.EqualValues(t, 1, worker.value(t, "started"), "one instance served all of that")
+	assert.EqualValues(t, 0, worker.value(t, "started"), "the instance that rehearsed at the top level served all of that")
 
 	// A secret that is withdrawn stops counting at once, though the isolate stays.
 	next := server.GenerateSecret().Text()
@@ -222,21 +222,12 @@ func TestBackendsMountedWorkerNeedsItsLogRelay(t *testing.T) {
 	assert.False(t, worker.Cron(t))
 }
 
-// BenchmarkMountedSignIn takes turns between the two Workers, so that a busy machine slows both alike.
 func BenchmarkMountedSignIn(b *testing.B) {
-	const rounds = 5
 	mounted := startMounted(b, workerd.Mounted, workerd.Options{})
 	mounted.value(b, "change", object{"adminToken": servertest.AdminToken})
-	workers, total := map[string]*workerd.Worker{"mounted-ms": mounted.Worker, "standalone-ms": workerd.Start(b, workerd.Options{})}, map[string]float64{}
-	for round := range rounds + 1 {
-		for name, worker := range workers {
-			if cpu := signInCPU(b, worker, servertest.Policy.Dim); round > 0 {
-				total[name] += cpu / rounds
-			}
-		}
-	}
-	for name, cpu := range total {
-		b.ReportMetric(cpu, name)
+	for name, worker := range map[string]*workerd.Worker{"mounted-ms": mounted.Worker, "standalone-ms": workerd.Start(b, workerd.Options{})} {
+		user := newEdgeUser(b, worker, 0, servertest.Policy.Dim)
+		b.ReportMetric(signInCPU(b, worker, func() string { return user.signInBody(b, worker.Client) }), name)
 	}
 	b.ReportMetric(0, "ns/op")
 }

@@ -40,7 +40,7 @@ func TestBackendsConformanceWorker(t *testing.T) {
 	}})
 }
 
-// The loader boots Go once at the top level, where the clock stands at zero.
+// The requests that the loader rehearses at the top level must leave nothing in the audit log.
 func TestBackendsWorkerStartsQuietly(t *testing.T) {
 	worker := workerd.Start(t, workerd.Options{})
 	require.True(t, worker.Cron(t))

@@ -11,20 +11,50 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// CPU returns the time that all threads of workerd have run, to the nearest 10 ms. It needs Linux's /proc.
-func (w *Worker) CPU(tb testing.TB) time.Duration {
+// Usage is the time for which workerd has run. Under wrangler that is two processes.
+type Usage struct {
+	// Requests is that of the thread which runs every request. All adds those on which V8 optimises and collects garbage.
+	Requests, All time.Duration
+}
+
+// CPU needs Linux's /proc.
+func (w *Worker) CPU(tb testing.TB) (usage Usage) {
 	tb.Helper()
 	processes, err := procfs.AllProcs()
 	if err != nil {
 		tb.Skip("measuring workerd needs /proc:", err)
 	}
 	for _, process := range processes {
-		if stat, err := process.Stat(); err == nil && stat.PPID == w.node.Process.Pid && stat.Comm == "workerd" {
-			return time.Duration(stat.CPUTime() * float64(time.Second))
+		if stat, err := process.Stat(); err != nil || stat.PPID != w.node.Process.Pid || stat.Comm != "workerd" {
+			continue
+		}
+		threads, err := procfs.AllThreads(process.PID)
+		require.NoError(tb, err)
+		for _, thread := range threads {
+			// The process's own count moves in steps of 10 ms.
+			times, err := thread.Schedstat()
+			require.NoError(tb, err)
+			usage.All += time.Duration(times.RunningNanoseconds)
+			if thread.PID == process.PID {
+				usage.Requests += time.Duration(times.RunningNanoseconds)
+			}
 		}
 	}
-	require.FailNow(tb, "workerd is not running")
-	return 0
+	require.Positive(tb, usage.All, "workerd is not running")
+	return usage
+}
+
+// CPUAtRest is CPU, once workerd has finished what it compiles in the background.
+func (w *Worker) CPUAtRest(tb testing.TB) Usage {
+	tb.Helper()
+	for before := w.CPU(tb); ; {
+		time.Sleep(200 * time.Millisecond)
+		now := w.CPU(tb)
+		if now.All-before.All < 200*time.Microsecond {
+			return now
+		}
+		before = now
+	}
 }
 
 var inspector = regexp.MustCompile(`faceveil: inspect at (\S+)\n`)

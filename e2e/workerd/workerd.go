@@ -62,11 +62,12 @@ type Worker struct {
 // Start builds the Worker, applies its migrations and serves it.
 func Start(tb testing.TB, options Options) *Worker {
 	tb.Helper()
-	dir, state := prepare(tb, options), cmp.Or(options.State, tb.TempDir())
+	dir, database := prepare(tb, options)
+	state := cmp.Or(options.State, tb.TempDir())
 	// The developer's own FACEVEIL_ variables must not reach the Worker.
 	env := []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + tb.TempDir()}
 	if options.Wrangler {
-		return serve(tb, wranglerDev(tb, dir, state, env))
+		return serve(tb, wranglerDev(tb, dir, database, state, env))
 	}
 	node := exec.Command("node", "--import", "tsx", "scripts/worker.ts", "--dir", dir, "--state", state)
 	node.Dir, node.Env = filepath.Join(webtest.Root(tb), "web"), env
@@ -108,9 +109,10 @@ func serve(tb testing.TB, node *exec.Cmd) *Worker {
 	return w
 }
 
-func prepare(tb testing.TB, options Options) string {
+// prepare returns a folder to run, and the name of its database's binding.
+func prepare(tb testing.TB, options Options) (dir, database string) {
 	tb.Helper()
-	dir := tb.TempDir()
+	dir = tb.TempDir()
 	require.NoError(tb, os.CopyFS(dir, os.DirFS(Build(tb))))
 	path := filepath.Join(dir, "wrangler.json")
 	text, err := os.ReadFile(path)
@@ -135,7 +137,7 @@ func prepare(tb testing.TB, options Options) string {
 	text, err = json.Marshal(config)
 	require.NoError(tb, err)
 	require.NoError(tb, os.WriteFile(path, text, 0o600))
-	return dir
+	return dir, config["d1_databases"].([]any)[0].(map[string]any)["binding"].(string)
 }
 
 // Stop ends workerd, and may be called again.

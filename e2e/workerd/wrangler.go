@@ -20,7 +20,7 @@ var offline = []string{
 const wranglerProgram = "node_modules/wrangler/wrangler-dist/cli.js"
 
 // wranglerDev applies the migrations as a user would, and returns the command that serves the folder.
-func wranglerDev(tb testing.TB, dir, state string, env []string) *exec.Cmd {
+func wranglerDev(tb testing.TB, dir, database, state string, env []string) *exec.Cmd {
 	tb.Helper()
 	program := filepath.Join(webtest.Root(tb), "bin", "wrangler", wranglerProgram)
 	require.FileExists(tb, program, "wrangler is not installed: `make test` installs it")
@@ -30,7 +30,7 @@ func wranglerDev(tb testing.TB, dir, state string, env []string) *exec.Cmd {
 		cmd.Dir, cmd.Env = dir, env
 		return cmd
 	}
-	output, err := wrangler("d1", "migrations", "apply", "DB").CombinedOutput()
+	output, err := wrangler("d1", "migrations", "apply", database).CombinedOutput()
 	require.NoError(tb, err, "%s", output)
 	return wrangler("dev", "--ip", "127.0.0.1", "--port", webtest.FreePort(tb), "--inspector-port", webtest.FreePort(tb))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // D1 returns a BLOB as a JSON array of numbers, which for a long record is slower than text.
-var d1Dialect = dialect{parameter: "?", record: "hex(record)"}
+var d1Dialect = dialect{parameter: "?", blobAs: "hex"}
 
 // d1Passing are the faults after which Cloudflare advises another try. It repeats only reads by itself.
 var d1Passing = []string{"Network connection lost", "storage caused object to be reset", "reset because its code was updated"}

@@ -10,8 +10,8 @@ import (
 type dialect struct {
 	// parameter comes before a parameter's number. SQLite takes $1 for a name, and D1 has no named parameters.
 	parameter string
-	// record selects the column of that name.
-	record string
+	// blobAs, if set, is the function through which a BLOB is selected.
+	blobAs string
 	// tables selects the names of the database's tables.
 	tables string
 	// lock, where a transaction needs it, shuts out the other nodes that take it until the transaction ends.
@@ -19,6 +19,8 @@ type dialect struct {
 	// lockUser is the same for one user's hash.
 	lockUser func(hash int) []statement
 }
+
+func (d dialect) blob(column string) string { return d.blobAs + "(" + column + ")" }
 
 // query gathers the arguments of one statement while its text is put together.
 type query struct {

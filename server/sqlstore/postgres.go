@@ -17,7 +17,6 @@ const (
 
 var postgresDialect = dialect{
 	parameter: "$",
-	record:    "record",
 	tables:    "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
 	// The numbers are arbitrary.
 	lock: []statement{readCommitted, {"SELECT pg_advisory_xact_lock(7377286591447558508)", nil, ignore}},

@@ -13,8 +13,8 @@ import (
 
 const (
 	description = `id, grant_id, failures, lifetime_failures, last_challenge, wait_until, last_used_at, created_at,
-		secret_id, user_id, origin, label, consent, profile, public_key`
-	insertRows = "INSERT INTO faceveil_credentials (" + description + ", record, user_hash)"
+		secret_id, user_id, origin, label, consent, profile`
+	insertRows = "INSERT INTO faceveil_credentials (" + description + ", public_key, record, user_hash)"
 	// noRecord is selected in place of a record that is not needed.
 	noRecord = "NULL"
 	// columnCount is the length of what values returns.
@@ -39,7 +39,7 @@ func userHash(user string) int {
 	return int(binary.BigEndian.Uint32(sum[:]) >> 12)
 }
 
-// values returns the columns of description, then record and user_hash.
+// values returns the columns of description, then public_key, record and user_hash.
 func values(r *protocol.Row) []any {
 	return slices.Concat([]any{r.ID, r.Grant}, history(r), []any{
 		r.Created, r.Secret, r.User, r.Origin, r.Label, r.Consent, r.Profile, blob(r.PublicKey), blob(r.Record), userHash(r.User),
@@ -57,16 +57,16 @@ func blob(value []byte) any {
 func scanRow(rows *sql.Rows) (r protocol.Row, err error) {
 	err = rows.Scan(
 		&r.ID, &r.Grant, &r.Failures, &r.LifetimeFailures, &r.LastChallenge, &r.WaitUntil, &r.LastUsed, &r.Created,
-		&r.Secret, &r.User, &r.Origin, &r.Label, &r.Consent, &r.Profile, &r.PublicKey, (*record)(&r.Record),
+		&r.Secret, &r.User, &r.Origin, &r.Label, &r.Consent, &r.Profile, (*blobColumn)(&r.PublicKey), (*blobColumn)(&r.Record),
 	)
 	r.Attempts, r.LastUsed = loadedAttempts(r.Attempts), loadedTime(r.LastUsed)
 	return r, err
 }
 
-// record scans a BLOB, or the hexadecimal text that D1 is asked for. NULL is empty text there.
-type record []byte
+// blobColumn scans a BLOB, or the hexadecimal text that D1 is asked for. NULL is empty text there.
+type blobColumn []byte
 
-func (r *record) Scan(column any) (err error) {
+func (r *blobColumn) Scan(column any) (err error) {
 	switch value := column.(type) {
 	case []byte:
 		*r = bytes.Clone(value)

@@ -19,14 +19,17 @@ const Memory = ":memory:"
 
 const (
 	busyTimeout = "busy_timeout(5000)"
+	// Every write waits while the log's pages go to their scattered places in the file. At SQLite's default of 1,000
+	// pages that takes as long as all else in a sign-in under load.
+	shortCheckpoints = "&_pragma=wal_autocheckpoint(200)"
 	// synchronous(FULL) syncs the log at each commit; secure_delete zeroes what a statement removes.
 	writerOptions = "?_txlock=immediate&_pragma=" + busyTimeout + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
-		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)&_pragma=cache_size(-32000)"
+		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)&_pragma=cache_size(-32000)" + shortCheckpoints
 	readerOptions = "?_pragma=" + busyTimeout + "&_pragma=query_only(ON)"
 )
 
 // It needs no lock: the writer's transactions are immediate, which shuts out other processes.
-var sqliteDialect = dialect{parameter: "?", record: "record", tables: "SELECT name FROM sqlite_schema WHERE type = 'table'"}
+var sqliteDialect = dialect{parameter: "?", tables: "SELECT name FROM sqlite_schema WHERE type = 'table'"}
 
 // OpenSQLite opens and migrates a SQLite file. A new file, and any new folder above it, is private to the user.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {

@@ -35,7 +35,7 @@ func (s *Store) Close() error { return s.engine.close() }
 const maxParameters = 100
 
 func (s *Store) selectRows(ctx context.Context, q *query, record, condition string) (found []protocol.Row, err error) {
-	err = s.engine.read(ctx, q.statement("SELECT "+description+", "+record+" FROM faceveil_credentials WHERE "+condition, func(rows *sql.Rows) error {
+	err = s.engine.read(ctx, q.statement("SELECT "+description+", "+s.dialect.blob("public_key")+", "+record+" FROM faceveil_credentials WHERE "+condition, func(rows *sql.Rows) error {
 		row, err := scanRow(rows)
 		found = append(found, row)
 		return err
@@ -50,7 +50,7 @@ func counting(n *int) func(*sql.Rows) error {
 // Get implements server.Store.
 func (s *Store) Get(ctx context.Context, id string) (protocol.Row, error) {
 	q := s.query()
-	rows, err := s.selectRows(ctx, q, s.dialect.record, "id = "+q.bind(id))
+	rows, err := s.selectRows(ctx, q, s.dialect.blob("record"), "id = "+q.bind(id))
 	if err != nil {
 		return protocol.Row{}, err
 	}
@@ -75,7 +75,7 @@ func (s *Store) OfGrants(ctx context.Context, first, last string) ([]protocol.Ro
 // Page implements server.Store.
 func (s *Store) Page(ctx context.Context, filter server.Filter, after string, limit int) ([]protocol.Row, error) {
 	q := s.query()
-	record, condition := s.dialect.record, "id > "+q.bind(after)
+	record, condition := s.dialect.blob("record"), "id > "+q.bind(after)
 	switch {
 	case filter.NotSealedBy != "":
 		condition += " AND " + live + " AND secret_id <> " + q.bind(filter.NotSealedBy)

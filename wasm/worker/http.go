@@ -16,7 +16,8 @@ import (
 )
 
 // serve answers the request in a job. It takes the place of workers.Serve, which works once in an instance and
-// moves bodies through streams. Headers cross as one text, a line for each name and each value.
+// moves bodies through streams. The headers that the server reads cross as one text, a line for each name and
+// each value.
 func serve(ctx context.Context, handler http.Handler, job js.Value) error {
 	request, err := http.NewRequestWithContext(ctx, job.Get("method").String(), job.Get("url").String(), nil)
 	if err != nil {

@@ -8,6 +8,7 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime"
 	"syscall/js"
 
 	"github.com/faceveil/faceveil/wasm/worker/internal/edge"
@@ -15,6 +16,8 @@ import (
 
 func main() {
 	var worker *edge.Worker
+	// One goroutine does every job, so its stack grows only once.
+	jobs := make(chan func(), 1)
 	// export offers the loader a function of one Job (see loader/instance.ts). Opening the worker is part of the
 	// first job, and of each later one until it succeeds, since it needs D1.
 	export := func(name string, do func(ctx context.Context, job js.Value) error) {
@@ -28,11 +31,11 @@ func main() {
 			return do(ctx, job)
 		}
 		js.Global().Get("context").Get("binding").Set(name, js.FuncOf(func(_ js.Value, args []js.Value) any {
-			go func() {
+			jobs <- func() {
 				if err := run(args[0]); err != nil {
 					fail(args[0], err)
 				}
-			}()
+			}
 			return nil
 		}))
 	}
@@ -44,7 +47,19 @@ func main() {
 		job.Call("done")
 		return nil
 	})
-	select {}
+	// The loader ends its rehearsal with this. Collecting now compiles the collector, and leaves the heap empty.
+	export("release", func(_ context.Context, job js.Value) error {
+		if err := worker.Close(); err != nil {
+			return err
+		}
+		worker = nil
+		runtime.GC()
+		job.Call("done")
+		return nil
+	})
+	for job := range jobs {
+		job()
+	}
 }
 
 // fail gives the log the whole error, and the caller only what is safe for anyone to read.

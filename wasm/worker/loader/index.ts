@@ -1,11 +1,9 @@
-import { rehearse } from "./instance.js";
+import { rehearse } from "./rehearsal.js";
 import { createWorker } from "./worker.js";
 
 export { LogRelay } from "./log.js";
 
-rehearse();
-
-export default createWorker({
+const limits = {
   instances: 4,
   instanceBytes: 24 << 20,
   instanceJobs: 5000,
@@ -14,4 +12,6 @@ export default createWorker({
   waitMs: 8_000,
   requestMs: 20_000,
   cronMs: 14 * 60_000,
-});
+};
+
+export default createWorker(limits, rehearse());

@@ -6,12 +6,15 @@ export interface PoolLimits {
   instances: number;
   /** An instance retires past this size, since wasm memory never shrinks. */
   instanceBytes: number;
-  /** It also retires after this many jobs, since the D1 driver leaks a callback for each query. */
+  /** It also retires after this many jobs, which bounds any leak on the side of JavaScript. */
   instanceJobs: number;
   /** How many jobs may queue for an instance, and for how long. */
   waiting: number;
   waitMs: number;
 }
+
+/** Binds an instance that is already running. */
+export type Spare = (env: object) => Instance;
 
 /** A place in the pool or its queue. It lapses, since Cloudflare may end a request without running its cleanup. */
 interface Claim {
@@ -27,8 +30,15 @@ export class Pool {
   readonly #idle: Instance[] = [];
   readonly #leases = new Set<Claim>();
   readonly #queue = new Set<Waiter>();
+  #spare: Spare | undefined;
 
-  constructor(readonly limits: PoolLimits) {}
+  constructor(
+    readonly limits: PoolLimits,
+    rehearsal?: Promise<{ spare?: Spare }>,
+  ) {
+    // No request waits for it, and so none depends on it.
+    void rehearsal?.then(({ spare }) => (this.#spare = spare));
+  }
 
   async run<T>(env: object, timeoutMs: number, job: (instance: Instance) => Promise<T>): Promise<T> {
     const lease = await this.#lease(timeoutMs);
@@ -85,7 +95,9 @@ export class Pool {
   // Cloudflare may keep an isolate when only its bindings change, and an old secret must not live on in it.
   #take(env: object): Instance {
     for (let instance; (instance = this.#idle.pop());) if (instance.env === env) return instance;
-    return new Instance(env);
+    const spare = this.#spare;
+    this.#spare = undefined;
+    return spare?.(env) ?? new Instance(env);
   }
 
   #fit(instance: Instance): boolean {

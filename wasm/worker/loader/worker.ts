@@ -2,6 +2,7 @@ import { readAhead } from "./body.js";
 import type { Instance } from "./instance.js";
 import { JobLog, type Relay } from "./log.js";
 import { Pool, type PoolLimits } from "./pool.js";
+import type { Rehearsal } from "./rehearsal.js";
 import { toResponse } from "./unavailable.js";
 
 export interface Limits extends PoolLimits {
@@ -15,8 +16,8 @@ export interface Context {
   exports: { LogRelay: Relay };
 }
 
-export function createWorker(limits: Limits) {
-  const pool = new Pool(limits);
+export function createWorker(limits: Limits, rehearsal?: Promise<Rehearsal>) {
+  const pool = new Pool(limits, rehearsal);
   function run<T>(env: object, context: Context, ms: number, job: (instance: Instance, log: JobLog) => Promise<T>) {
     const log = new JobLog(context.exports.LogRelay);
     return pool.run(env, ms, (instance) => job(instance, log)).finally(() => log.flush());
@@ -28,7 +29,7 @@ export function createWorker(limits: Limits) {
         const reply = run(env, context, limits.requestMs, (instance, log) => instance.serve(request, body, log));
         // A client that leaves must neither strand an instance nor keep a counted attempt out of the audit log.
         context.waitUntil(reply.catch(() => {}));
-        return await reply;
+        return new Response(...(await reply));
       } catch (error) {
         return toResponse(error);
       }

@@ -5,7 +5,7 @@ import { type Context, createWorker } from "../loader/worker.js";
 export { LogRelay } from "../loader/log.js";
 
 interface Statement {
-  bind(...args: unknown[]): { raw(options: object): Promise<unknown> };
+  bind(...args: unknown[]): { raw(): Promise<unknown> };
 }
 
 interface Env {
@@ -62,9 +62,9 @@ const faults: Record<string, (query: () => Promise<unknown>) => Promise<unknown>
 function withFaults({ DB, ...rest }: Env, changes: { WRITES?: string } = {}): Env {
   const prepare = (text: string): Statement => ({
     bind: (...args) => ({
-      raw(options) {
+      raw() {
         const statement = DB.prepare(text).bind(...args);
-        const query = () => statement.raw(options);
+        const query = () => statement.raw();
         const names = text.includes("RETURNING") ? [changes.WRITES, ...args] : args;
         const fault = names.map((name) => faults[String(name)]).find(Boolean);
         return fault ? fault(query) : query();

@@ -12,8 +12,6 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/syumai/workers/cloudflare/d1"
-
 	"github.com/faceveil/faceveil/internal/jsbridge"
 	"github.com/faceveil/faceveil/server"
 	"github.com/faceveil/faceveil/server/sqlstore"
@@ -45,6 +43,9 @@ func (w *Worker) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 	w.Server.ServeHTTP(reply, r)
 }
 
+// Close ends the use of the database.
+func (w *Worker) Close() error { return w.store.Close() }
+
 // Open checks the settings, the schema and the secrets. Its error is a *SetupError.
 func Open(ctx context.Context) (*Worker, error) {
 	n, hostToken := standalone, variable(hostTokenVariable)
@@ -65,11 +66,11 @@ func Open(ctx context.Context) (*Worker, error) {
 	if config.Throttle, err = newThrottle(n.limiter); err != nil {
 		return nil, &SetupError{"the binding " + n.limiter + " is missing", err}
 	}
-	connector, err := d1.OpenConnector(n.database)
-	if _, ok := binding(n.database, "prepare"); err != nil || !ok {
+	database, ok := binding(n.database, "prepare")
+	if !ok {
 		return nil, &SetupError{"the binding " + n.database + " is missing", errors.New("add it under d1_databases in wrangler.json")}
 	}
-	db := sql.OpenDB(connector)
+	db := sql.OpenDB(d1{database})
 	store := &rationedStore{}
 	if store.Store, err = sqlstore.OpenD1(ctx, db, sleep); err != nil {
 		return nil, &SetupError{"D1 does not answer, or its migrations have not been applied", errors.Join(err, db.Close())}

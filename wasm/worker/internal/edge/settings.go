@@ -49,7 +49,7 @@ func variable(name string) string {
 	case js.TypeString:
 		return strings.TrimSpace(value.String())
 	default:
-		return js.Global().Get("JSON").Call("stringify", value).String()
+		return jsJSON.Call("stringify", value).String()
 	}
 }
 
