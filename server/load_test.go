@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -47,7 +48,7 @@ func BenchmarkLoad(b *testing.B) {
 		active int
 		sizes  []int
 	}{
-		{servertest.Policy, 20_000, []int{100_000, 1_000_000}},
+		{servertest.Builtin(b, "sface")[0], 20_000, []int{100_000, 1_000_000}},
 		{servertest.Builtin(b, "face-api")[0], 4_000, []int{10_000, 100_000}},
 	} {
 		b.Run(c.policy.Model, func(b *testing.B) {
@@ -158,15 +159,24 @@ func (c *crowd) signIn(b *testing.B, store server.Store) {
 			}
 		})
 	}
+	cpuBefore := processCPU(b)
 	for i := 0; b.Loop(); i++ {
 		turns <- order[i%len(order)]
 	}
 	close(turns)
 	clients.Wait()
+	b.ReportMetric((processCPU(b)-cpuBefore).Seconds()*1000/float64(b.N), "cpu-ms")
 	all := slices.Concat(latencies...)
 	slices.Sort(all)
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "sign-ins/s")
 	b.ReportMetric(all[len(all)*99/100].Seconds()*1000, "p99-ms")
+}
+
+// processCPU includes the clients' work. Unlike a rate, it changes little when other programs run.
+func processCPU(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func (c *crowd) post(url string, request, reply any) error {

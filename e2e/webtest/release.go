@@ -9,8 +9,8 @@ import (
 // firstRelease is the commit of version 0.1.0.
 const firstRelease = "7cfce57"
 
-// FirstRelease builds that version from the checkout's history, and returns its command and the folder of its npm package.
-func FirstRelease(tb testing.TB) (command, dist string) {
+// FirstReleaseSource returns a folder with that version's files, from the checkout's history.
+func FirstReleaseSource(tb testing.TB) string {
 	tb.Helper()
 	root, dir := Root(tb), tb.TempDir()
 	if exec.Command("git", "-C", root, "cat-file", "-e", firstRelease).Run() != nil {
@@ -18,6 +18,13 @@ func FirstRelease(tb testing.TB) (command, dist string) {
 	}
 	Run(tb, root, "git", "archive", "--output", filepath.Join(dir, "source.tar"), firstRelease)
 	Run(tb, dir, "tar", "xf", "source.tar")
+	return dir
+}
+
+// FirstRelease builds that version, and returns its command and the folder of its npm package.
+func FirstRelease(tb testing.TB) (command, dist string) {
+	tb.Helper()
+	dir := FirstReleaseSource(tb)
 	web := filepath.Join(dir, "web")
 	Run(tb, web, "npm", "ci", "--prefer-offline", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund")
 	Run(tb, web, "npm", "run", "build")
