@@ -52,21 +52,30 @@ export function lattice(columns: number, width: number, rows: number, height: nu
   return steps(rows, height).flatMap((y) => steps(columns, width).map((x) => ({ x, y })));
 }
 
-const references = new WeakMap<View, Texture[]>();
+/** For each reference, the textures of the views that were aligned with it. One test for depth fits a pair four times. */
+const aligned = new WeakMap<View, WeakMap<View, Texture[]>>();
+
+function texturesOf(view: View, reference: View): Texture[] {
+  const known = aligned.get(reference) ?? new WeakMap<View, Texture[]>();
+  aligned.set(reference, known);
+  if (!known.has(view)) {
+    const patch = luma(warp(view.frame, alignPlanes(PATCH_FACE, reference.face, view.face), TEXTURE_SIZE));
+    known.set(
+      view,
+      BANDS.map(([fine, coarse]) => new Texture(patch, fine, coarse)),
+    );
+  }
+  return known.get(view)!;
+}
 
 /** Each guess gives the first weights, and the rest start at zero. */
 export function register(reference: View, view: View, model: Model, guesses: number[][]): Fit {
-  const textures = ({ frame, face }: View) => {
-    const patch = luma(warp(frame, alignPlanes(PATCH_FACE, reference.face, face), TEXTURE_SIZE));
-    return BANDS.map(([fine, coarse]) => new Texture(patch, fine, coarse));
-  };
-  const wanted = references.get(reference) ?? textures(reference);
-  references.set(reference, wanted);
+  const wanted = texturesOf(reference, reference);
   let fits: Fit[] = guesses.map((guess) => ({
     weights: model.modes.map((_, i) => guess[i] ?? 0),
     correlation: 0,
   }));
-  textures(view).forEach((seen, band) => {
+  texturesOf(view, reference).forEach((seen, band) => {
     const target = new Float64Array(model.sites.map(({ x, y }) => wanted[band]!.at(x, y)));
     fits = fits
       .map(({ weights }) => refine(model, weights, target, seen))

@@ -1,5 +1,5 @@
 import { FaceveilError } from "../client/errors.js";
-import type { Embedder, Frame } from "./embedder.js";
+import type { Embedder, Frame, Point } from "./embedder.js";
 import { meanFace } from "./pixels.js";
 import { cosine } from "./similarity.js";
 
@@ -28,14 +28,18 @@ type Color = [red: number, green: number, blue: number];
 
 /** An oval with a spot on each of the five points. */
 function sketch(skin: Color, features: Color, spotRadius: number): Frame {
-  const points = meanFace(SIZE);
-  const data = new Uint8ClampedArray(SIZE * SIZE * 4).fill(255);
-  for (let y = 0; y < SIZE; y++) {
-    for (let x = 0; x < SIZE; x++) {
-      const inOval = Math.hypot((x / SIZE - 0.5) / 0.38, (y / SIZE - 0.5) / 0.48) < 1;
-      const onSpot = points.some((point) => Math.hypot(x - point[0], y - point[1]) < spotRadius);
-      data.set(inOval && !onSpot ? skin : features, 4 * (y * SIZE + x));
+  const data = new Uint8ClampedArray(SIZE * SIZE * 4);
+  const pixels = new Uint32Array(data.buffer);
+  const pixelOf = (color: Color) => new Uint32Array(Uint8Array.of(...color, 255).buffer)[0]!;
+  // Row by row, since this runs once, before the browser has compiled it, and holds up the page.
+  const ellipse = ([x, y]: Point, width: number, height: number, pixel: number) => {
+    for (let row = Math.floor(y - height) + 1; row < y + height; row++) {
+      const reach = width * Math.sqrt(1 - ((row - y) / height) ** 2);
+      pixels.fill(pixel, row * SIZE + Math.floor(x - reach) + 1, row * SIZE + Math.ceil(x + reach));
     }
-  }
+  };
+  pixels.fill(pixelOf(features));
+  ellipse([SIZE / 2, SIZE / 2], 0.38 * SIZE, 0.48 * SIZE, pixelOf(skin));
+  for (const point of meanFace(SIZE)) ellipse(point, spotRadius, spotRadius, pixelOf(features));
   return { data, width: SIZE, height: SIZE };
 }

@@ -22,7 +22,8 @@ export function createClient(options: ClientOptions): Client {
 
     async preload({ signal } = {}) {
       connection.check();
-      await Promise.all([connection.loadModule(signal), generateSigningKey()]);
+      // A browser compiles each function when it is first called, so a page's first instance is slow to start.
+      await Promise.all([connection.inSession(signal, async () => {}), generateSigningKey()]);
     },
 
     async checkStorage() {
