@@ -29,7 +29,7 @@ func BenchmarkTracking(b *testing.B) {
 	site.Mux.Handle("/peers/", http.StripPrefix("/peers/", http.FileServer(http.Dir(filepath.Join(peers, "node_modules")))))
 	browser := chromium.Start(b, chromium.Webcam(clip.webcam))
 
-	for _, loop := range []string{"faceveil", "capture", "face-api", "human"} {
+	for _, loop := range []string{"faceveil", "capture", "face-api", "human", "human-searching"} {
 		b.Run(loop, func(b *testing.B) {
 			page := openWidgetPage(b, browser, site.URL, chromium.SlowProcessor(throttle))
 			page.exec("window.Worker = undefined")

@@ -10,6 +10,7 @@ func cameraRows() (rows []row) {
 	token := func(unit string) figure { return widget.metric(unit, "WidgetTurnToToken") }
 	visit := func(unit string) figure { return widget.metric(unit, "Visit") }
 	return append(rows,
+		measure(path, tracking("faceveil"), "camera: tracking on a slow CPU, both searching each frame").versus("human", tracking("human-searching"), 0),
 		measure(path, tracking("capture"), "camera: the whole liveness check on a slow CPU"),
 		measure(path, endToEndOnce.metric("longest-ms", "WidgetLongestTask"), "camera: the page's longest task on a slow CPU").atMost(50*millisecond),
 		measure(path, token("median-ms"), "camera: last move to token").versus("two embeddings", token("two-embeddings-ms"), 1),

@@ -28,26 +28,33 @@ const loops = {
     const faceapi = await import("/peers/@vladmandic/face-api/dist/face-api.esm.js");
     faceapi.tf.setWasmPaths(WASM);
     await faceapi.tf.setBackend("wasm");
-    for (const net of ["tinyFaceDetector", "faceLandmark68Net"]) await faceapi.nets[net].load("/peers/@vladmandic/face-api/model");
+    for (const net of ["tinyFaceDetector", "faceLandmark68Net"])
+      await faceapi.nets[net].load("/peers/@vladmandic/face-api/model");
     const options = new faceapi.TinyFaceDetectorOptions();
     await repeat(tick, async () => (await faceapi.detectAllFaces(video, options).withFaceLandmarks()).length);
   },
 
-  // With all but the detector and the mesh turned off. By default it searches the frame only every 2.5 s.
-  async human(video, _, tick) {
-    const { Human } = await import("/peers/@vladmandic/human/dist/human.esm.js");
-    const off = (...names) => Object.fromEntries(names.map((name) => [name, { enabled: false }]));
-    const human = new Human({
-      backend: "wasm",
-      wasmPath: WASM,
-      modelBasePath: "/peers/@vladmandic/human/models/",
-      face: off("iris", "emotion", "description"),
-      ...off("body", "hand", "gesture", "filter"),
-    });
-    await human.load();
-    await repeat(tick, async () => (await human.detect(video)).face.length);
-  },
+  // By default it follows the one face that it found, for up to 2.5 s while the picture changes little.
+  human: (video, _, tick) => human(video, tick),
+  // As faceveil does, so that a second face is seen at once.
+  "human-searching": (video, _, tick) => human(video, tick, { cacheSensitivity: 0 }),
 };
+
+/** With all but the detector and the mesh turned off. */
+async function human(video, tick, settings) {
+  const { Human } = await import("/peers/@vladmandic/human/dist/human.esm.js");
+  const off = (...names) => Object.fromEntries(names.map((name) => [name, { enabled: false }]));
+  const library = new Human({
+    backend: "wasm",
+    wasmPath: WASM,
+    modelBasePath: "/peers/@vladmandic/human/models/",
+    face: off("iris", "emotion", "description"),
+    ...off("body", "hand", "gesture", "filter"),
+    ...settings,
+  });
+  await library.load();
+  await repeat(tick, async () => (await library.detect(video)).face.length);
+}
 
 async function repeat(tick, findFaces) {
   // Without a task between two frames, the video would never move on.
