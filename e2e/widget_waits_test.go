@@ -57,11 +57,12 @@ func TestWidgetEndsEveryWait(t *testing.T) {
 		"storage":      {setup: "navigator.locks.request = " + never, during: "preparing", seconds: "90", title: noAnswer},
 		"permission":   {setup: "stage.useDrawnCamera(" + never + ")", during: "starting", seconds: "120", title: "The camera didn’t start"},
 		"weights":      {setup: "element.embedder = undefined", path: "/sface-", during: "loading", seconds: "30", title: "Loading has stalled"},
+		"guidance":     {setup: "element.embedder = undefined; stage.scene.avatars = []", path: "/sface-", during: "no_face", seconds: "30", title: "Loading has stalled"},
 		"own model":    {setup: "element.embedder = { ...stage.drawnEmbedder, load: " + never + " }", during: "loading", seconds: "120", title: "Loading has stalled"},
 		"silent model": {setup: `element.embedder = { ...stage.drawnEmbedder, detect: (frame) => element.state === "hold_still" ? (` + never + `)() : stage.drawnEmbedder.detect(frame) }`, during: "hold_still", seconds: "110", title: "That took too long"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "weights" {
+			if wait.path == "/sface-" {
 				webtest.NeedWeights(t)
 			}
 			page := openDrawnWidget(t, browser, site.URL, chromium.NoCache())
