@@ -110,3 +110,21 @@ func TestBackendsScrubOutlastsAReader(t *testing.T) {
 	require.NoError(t, reading.Rollback())
 	assert.Eventually(t, func() bool { return len(markersOnDisk(t, path)) == 0 }, time.Minute, 50*time.Millisecond)
 }
+
+// Every write waits for a checkpoint, which takes as long as the log has pages.
+func TestBackendsAttemptsKeepTheLogShort(t *testing.T) {
+	const rows, pageBytes = 100, 4096
+	path, random := filepath.Join(t.TempDir(), "faceveil.db"), rand.New(rand.NewPCG(1, 1))
+	store := servertest.OpenStore(t, path)
+	for n := range rows {
+		row, now := markedRow(n, 1100, random), time.Now().UnixMicro()
+		_, err := store.Insert(t.Context(), row)
+		require.NoError(t, err)
+		_, counted, err := store.Count(t.Context(), server.Attempt{Credential: row.ID, Challenge: now, Time: now})
+		require.NoError(t, err)
+		require.True(t, counted)
+	}
+	log, err := os.Stat(path + "-wal")
+	require.NoError(t, err)
+	assert.Less(t, log.Size(), int64(250*pageBytes))
+}
