@@ -15,10 +15,28 @@ var benchmarkSizes = []int{300, 3000}
 
 // untrained has the size and cost of a trained model, without the wait.
 func untrained(tb testing.TB, size int) *Model {
-	return &Model{prints: trainingPrints(tb, size), axes: make([]int16, size*(size-1))}
+	return &Model{prints: cylinderCodes(trainingPrints(tb, size)), axes: make([]int16, size*(size-1))}
 }
 
-// BenchmarkEmbed goes from the text of a print to its vector.
+// BenchmarkPrint goes from the text of a print to its vector, with no model, at a usual count of minutiae and the most.
+func BenchmarkPrint(b *testing.B) {
+	for _, count := range []int{50, MaxMinutiae} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var files [16][]byte
+			for i := range files {
+				for _, m := range scattered(uint64(i), count, 280, 360) {
+					files[i] = fmt.Appendln(files[i], m.X, m.Y, m.Degrees)
+				}
+			}
+			for i := 0; b.Loop(); i++ {
+				_, err := Embed(mustRead(b, files[i%len(files)])[0])
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
+// BenchmarkEmbed does the same with a model.
 func BenchmarkEmbed(b *testing.B) {
 	for _, size := range benchmarkSizes {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {

@@ -12,9 +12,12 @@ import (
 // separators are tried in this order, because a comma may also be a decimal mark.
 const separators = "\t;|,"
 
+// yDown names the column of y in a table that could be taken for an NBIS .xyt.
+const yDown = "y_down"
+
 var (
 	columnNames = [3][]string{
-		{"x"}, {"y"}, {"degrees", "degree", "deg", "angle", "theta", "θ", "direction", "dir", "orientation"},
+		{"x"}, {"y", yDown}, {"degrees", "degree", "deg", "angle", "theta", "θ", "direction", "dir", "orientation"},
 	}
 	otherColumnNames = []string{"", "type", "quality", "id", "index"}
 	unitsInName      = regexp.MustCompile(`\s*(\(.*?\)|\[.*?\]|_(px|deg|degrees)\b)`)
@@ -26,6 +29,7 @@ type header struct {
 	width          int
 	separator      rune
 	onlyKnownNames bool
+	saysDown       bool
 }
 
 // parseHeader returns nil for a line that is only a title.
@@ -33,7 +37,7 @@ func parseHeader(line string) (*header, error) {
 	line = unitsInName.ReplaceAllString(strings.ToLower(line), "")
 	h := &header{separator: separatorOf(line), onlyKnownNames: true}
 	names := split(line, h.separator)
-	h.width = len(names)
+	h.width, h.saysDown = len(names), slices.Contains(names, yDown)
 	for i, synonyms := range columnNames {
 		h.columns[i] = slices.IndexFunc(names, func(name string) bool { return slices.Contains(synonyms, name) })
 	}
@@ -87,6 +91,9 @@ func split(line string, separator rune) []string {
 var numberSpellings = strings.NewReplacer(",", ".", "−", "-", "°", "")
 
 func parseNumber(cell string) (float64, bool) {
+	if value, err := strconv.ParseFloat(cell, 64); err == nil {
+		return value, true
+	}
 	value, err := strconv.ParseFloat(numberSpellings.Replace(cell), 64)
 	return value, err == nil && !strings.HasSuffix(cell, ",")
 }

@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"crypto/sha256"
 	"math"
 	"math/bits"
 )
@@ -30,12 +31,25 @@ type cylinder struct {
 	cells [sections]uint64 // valid cells that have a neighbour near them, pointing the section's way
 }
 
-// describe returns the cylinders of those points that have enough of the print around them.
-func describe(points []point) []cylinder {
+// cylinderCode is all that a Model compares, and keeps, of a print.
+type cylinderCode struct {
+	cylinders []cylinder // by rising angle
+	digest    [sha256.Size]byte
+}
+
+func newCylinderCode(cylinders []cylinder) cylinderCode {
+	return cylinderCode{cylinders, sha256.Sum256(appendCylinders(nil, cylinders))}
+}
+
+// describe returns the cylinders of those points that have enough of the print around them, up to a limit.
+func describe(points []point, limit int) []cylinder {
 	t, outline := tables(), convexHull(points)
-	cylinders := make([]cylinder, 0, len(points))
+	cylinders := make([]cylinder, 0, min(len(points), limit))
 	var neighbours []point
 	for _, centre := range points {
+		if len(cylinders) == limit {
+			break
+		}
 		neighbours = neighbours[:0]
 		for _, p := range points {
 			if p != centre && squaredDistance(p, centre) <= (radius+reach)*(radius+reach) {

@@ -1,3 +1,5 @@
+//go:build !js
+
 package fingerprint
 
 import (
@@ -92,27 +94,33 @@ func readFVC(t *testing.T, extension string) map[string]printSet {
 }
 
 // equalErrorRates gives the EER of the plain vectors, then of each scheme as the mean over five stolen keys.
-func equalErrorRates(t *testing.T, data *eval.Dataset, protocol eval.Protocol, schemes ...string) []float64 {
-	plain, err := eval.Plain(t.Context(), data, eval.Options{Protocol: protocol})
+func equalErrorRates(t *testing.T, data *eval.Dataset, options eval.Options, schemes ...string) []float64 {
+	plain, err := eval.Plain(t.Context(), data, options)
 	require.NoError(t, err)
 	rates := []float64{plain.EER}
+	options.Keys = 5
 	for _, name := range schemes {
 		scheme, err := core.ParseScheme(name)
 		require.NoError(t, err)
-		result, err := eval.Run(t.Context(), data, []core.Scheme{scheme}, nil, eval.Options{Protocol: protocol, Keys: 5})
+		result, err := eval.Run(t.Context(), data, []core.Scheme{scheme}, nil, options)
 		require.NoError(t, err)
 		rates = append(rates, result.Schemes[0].EER)
 	}
 	return rates
 }
 
+// generatedSet has eight impressions each of ten fingers.
+func generatedSet(t *testing.T, firstFinger int) (set printSet) {
+	for i := range 80 {
+		finger, impression := firstFinger+i/8, 1+i%8
+		set = append(set, sample{finger, impression, mustPrint(t, touch(finger, impression))})
+	}
+	return set
+}
+
 // targetSets are complete sets of ten fingers: a generated one, and two real ones if they are at hand.
 func targetSets(t *testing.T) map[string]printSet {
-	sets := map[string]printSet{}
-	for i := range 80 {
-		finger, impression := i/8, 1+i%8
-		sets["generated"] = append(sets["generated"], sample{finger, impression, mustPrint(t, touch(finger, impression))})
-	}
+	sets := map[string]printSet{"generated": generatedSet(t, 0)}
 	if realdata.AtHand(t) {
 		fvc := readFVC(t, ".iso")
 		for _, name := range []string{"FVC2002 DB1_B", "FVC2002 DB2_B"} {
@@ -129,8 +137,8 @@ func TestAccuracyUnderThePapersProtocol(t *testing.T) {
 		data := set.test().dataset(t, model.Embed)
 		papers := set.test().dataset(t, papersEmbedder(t, set.training().prints()))
 		for _, protocol := range []eval.Protocol{eval.FVC, eval.AllPairs} {
-			assert.LessOrEqual(t, equalErrorRates(t, papers, protocol)[0], 0.02, name)
-			rates := equalErrorRates(t, data, protocol, "grp")
+			assert.LessOrEqual(t, equalErrorRates(t, papers, eval.Options{Protocol: protocol})[0], 0.02, name)
+			rates := equalErrorRates(t, data, eval.Options{Protocol: protocol}, "grp")
 			t.Logf("%s, %s: EER %.2f%% plain, %.2f%% with grp", name, protocol, 100*rates[0], 100*rates[1])
 			assert.LessOrEqual(t, rates[0], 0.02, name)
 			assert.InDelta(t, rates[0], rates[1], 0.01, name)
@@ -143,7 +151,7 @@ func TestRealRecordsAndTheirTextsAgree(t *testing.T) {
 	for name, set := range readFVC(t, ".iso") {
 		require.Len(t, texts[name], len(set))
 		for i, s := range set {
-			if s.print.digest != texts[name][i].print.digest {
+			if !slices.Equal(s.print.points, texts[name][i].print.points) {
 				t.Errorf("%s %d_%d differs", name, s.finger, s.impression)
 			}
 		}

@@ -1,7 +1,10 @@
 package fingerprint
 
 import (
+	"bytes"
 	"math"
+	"math/rand/v2"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,6 +25,41 @@ func mustPrint(tb testing.TB, minutiae []Minutia) *Print {
 	p, err := NewPrint(minutiae)
 	require.NoError(tb, err)
 	return p
+}
+
+func mustRead(tb testing.TB, file []byte) []*Print {
+	tb.Helper()
+	prints, err := Read(bytes.NewReader(file))
+	require.NoError(tb, err)
+	return prints
+}
+
+func mustEmbed(tb testing.TB, minutiae []Minutia) []float32 {
+	tb.Helper()
+	vector, err := Embed(mustPrint(tb, minutiae))
+	require.NoError(tb, err)
+	return vector
+}
+
+func testFile(tb testing.TB, name string) []byte {
+	tb.Helper()
+	file, err := os.ReadFile("testdata/" + name)
+	require.NoError(tb, err)
+	return file
+}
+
+func turned(minutiae []Minutia, degrees float64) []Minutia {
+	sin, cos := math.Sincos(degrees * math.Pi / 180)
+	return mapped(minutiae, func(m Minutia) Minutia {
+		return Minutia{cos*m.X + sin*m.Y, cos*m.Y - sin*m.X, math.Mod(m.Degrees+degrees, 360)}
+	})
+}
+
+func minutiaeOf(points []point) (minutiae []Minutia) {
+	for _, p := range points {
+		minutiae = append(minutiae, Minutia{float64(p.x), float64(p.y), float64(p.angle) * degreesPerStep})
+	}
+	return minutiae
 }
 
 // trainingPrints returns impressions 1 to 3 of fingers 0 and up.
@@ -48,4 +86,20 @@ func cosine(a, b []float32) float64 {
 		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
 	}
 	return ab / math.Sqrt(aa*bb)
+}
+
+// printOf is what someone can make of a training print who has the model file.
+func printOf(code *cylinderCode) *Print {
+	p := &Print{code: new(lazyCode)}
+	p.code.once.Do(func() { p.code.cylinderCode = *code })
+	return p
+}
+
+// scattered returns minutiae at random, as no finger has them.
+func scattered(seed uint64, count, width, height int) (minutiae []Minutia) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for range count {
+		minutiae = append(minutiae, Minutia{float64(rng.IntN(width)), float64(rng.IntN(height)), float64(rng.IntN(360))})
+	}
+	return minutiae
 }

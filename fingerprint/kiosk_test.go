@@ -1,7 +1,8 @@
+//go:build !js
+
 package fingerprint
 
 import (
-	"cmp"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,7 @@ import (
 const kioskCosine = 0.5
 
 // attempts holds the cosines of sign-ins at kiosks, by who tried.
-type attempts struct{ own, otherUsers, strangers, strangersWithoutBallast []float64 }
+type attempts struct{ own, strangers []float64 }
 
 // add makes users of half the fingers and strangers of the rest, and then swaps them.
 // Every test impression tries each account that counts.
@@ -27,7 +28,6 @@ func (a *attempts) add(t *testing.T, set printSet, counts func(finger int) bool)
 		isUser := func(s sample) bool { return (s.finger+9)%10/5 == half }
 		training := set.where(isUser).training()
 		model := mustTrain(t, training.prints())
-		axes := model.Dim() - ballastDim
 		samples := map[int][][]float32{}
 		for _, s := range training {
 			if counts(s.finger) {
@@ -39,15 +39,10 @@ func (a *attempts) add(t *testing.T, set printSet, counts func(finger int) bool)
 			enrolled, err := core.Average(vectors)
 			require.NoError(t, err)
 			for i, probe := range set.test() {
-				vector := probes[i]
-				switch score := cosine(enrolled, vector); {
-				case probe.finger == finger:
+				if score := cosine(enrolled, probes[i]); probe.finger == finger {
 					a.own = append(a.own, score)
-				case isUser(probe):
-					a.otherUsers = append(a.otherUsers, score)
-				default:
+				} else if !isUser(probe) {
 					a.strangers = append(a.strangers, score)
-					a.strangersWithoutBallast = append(a.strangersWithoutBallast, cosine(enrolled[:axes], vector[:axes]))
 				}
 			}
 		}
@@ -67,18 +62,10 @@ func passed(cosines []float64) float64 {
 // cut leaves each print only the minutiae nearest to a random one, and drops it if it is then refused.
 func (s printSet) cut(size int) (small printSet) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, whole := range s {
-		cylinders := slices.Clone(whole.print.cylinders)
-		centre := cylinders[rng.IntN(len(cylinders))].point
-		slices.SortStableFunc(cylinders, func(a, b cylinder) int {
-			return cmp.Compare(squaredDistance(a.point, centre), squaredDistance(b.point, centre))
-		})
-		var minutiae []Minutia
-		for _, c := range cylinders[:min(size, len(cylinders))] {
-			minutiae = append(minutiae, Minutia{float64(c.x), float64(c.y), float64(c.angle) * degreesPerStep})
-		}
-		if p, err := NewPrint(minutiae); err == nil {
-			small = append(small, sample{whole.finger, whole.impression, p})
+	for _, uncut := range s {
+		minutiae := aroundOne(minutiaeOf(uncut.print.points), rng)
+		if p, err := NewPrint(minutiae[:min(size, len(minutiae))]); err == nil {
+			small = append(small, sample{uncut.finger, uncut.impression, p})
 		}
 	}
 	return small

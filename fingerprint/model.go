@@ -2,9 +2,11 @@ package fingerprint
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math/bits"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,6 +19,11 @@ const (
 	// counts for much. A model divides as for a print of this many cylinders, or more.
 	wholePrint = 30
 
+	// leastResemblance is about twice the score of two fingers.
+	leastResemblance = scoreUnit / 32
+	// A stranger finds a better score by chance among more prints, so each doubling past 32 asks for this much more.
+	resemblanceStep = scoreUnit / 640
+
 	// Every scheme ignores a vector's length. The projection of a finger that was not in training is short and
 	// mere noise, yet in a small model it often points at some user. So each vector ends in a ballast of fixed
 	// length whose signs hash the print. It outweighs noise, and a true match outweighs it.
@@ -24,10 +31,10 @@ const (
 	ballastValue = 0.01 / 16 // a length of 0.01, over the root of ballastDim
 )
 
-// Model maps prints to vectors. It holds the descriptors of its training prints, so it is biometric data,
-// and prints as redacted. Train and ReadModel make one. It is safe for concurrent use.
+// Model maps the prints of a closed set of fingers to vectors. It holds the descriptors of its training prints,
+// so it is biometric data, and prints as redacted. Train and ReadModel make one. It is safe for concurrent use.
 type Model struct {
-	prints []*Print
+	prints []*cylinderCode
 	axes   []int16 // the eigenvectors one after another, in units
 }
 
@@ -37,14 +44,30 @@ func (Model) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "fingerprint
 // Dim is the length of the model's vectors: 255 more than the number of training prints.
 func (m *Model) Dim() int { return len(m.prints) - 1 + ballastDim }
 
-// Embed returns the vector of a print: equations 3 to 5 of Jin et al., then the ballast.
+// ErrUnknownFinger is the refusal of a print that a Model cannot tell from a stranger's.
+var ErrUnknownFinger = errors.New("the print resembles no finger that the model was trained on")
+
+// Check returns ErrUnknownFinger unless the print resembles one of the training prints. A credential from any other
+// print mostly refuses its owner, and lets strangers in.
+func (m *Model) Check(p *Print) error {
+	match, code := newMatcher(), p.cylinderCode()
+	least := int64(leastResemblance + resemblanceStep*bits.Len(uint(len(m.prints)/32)))
+	for _, trained := range m.prints {
+		if trained.digest == code.digest || match.score(code, trained, wholePrint) >= least {
+			return nil
+		}
+	}
+	return ErrUnknownFinger
+}
+
+// Embed returns the vector of a print, which should have passed Check: equations 3 to 5 of Jin et al., then the ballast.
 // One model and one print give the same bits on every platform and in every release.
 func (m *Model) Embed(p *Print) []float32 {
-	match, n := newMatcher(), len(m.prints)
+	match, code, n := newMatcher(), p.cylinderCode(), len(m.prints)
 	row := make([]int64, n)
 	var sum int64
 	for i, trained := range m.prints {
-		row[i] = match.kernelValue(p, trained)
+		row[i] = match.kernelValue(code, trained)
 		sum += row[i]
 	}
 	// Exact axes would cancel the mean by themselves; rounded ones would let some through.
@@ -60,7 +83,7 @@ func (m *Model) Embed(p *Print) []float32 {
 		vector = append(vector, float32(float64(dot)/(kernelUnit*unit)))
 	}
 	for bit := range ballastDim {
-		sign := 1 - 2*int(p.digest[bit/8]>>(bit%8)&1)
+		sign := 1 - 2*int(code.digest[bit/8]>>(bit%8)&1)
 		vector = append(vector, float32(sign)*ballastValue)
 	}
 	return vector
@@ -86,7 +109,7 @@ func (m *Model) EmbedAll(prints []*Print) iter.Seq[[]float32] {
 }
 
 // kernelValue is exp(−(1 − S)²/2σ²) in kernel units, interpolated from the table.
-func (m *matcher) kernelValue(a, b *Print) int64 {
+func (m *matcher) kernelValue(a, b *cylinderCode) int64 {
 	const step = scoreUnit / kernelSteps
 	score := m.score(a, b, wholePrint)
 	below, above := int64(m.kernel[score/step]), int64(m.kernel[score/step+1])

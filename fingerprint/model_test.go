@@ -36,6 +36,20 @@ func TestOnlyTheSameTrainedFingerIsClose(t *testing.T) {
 	assert.Greater(t, passWithoutBallast, 50, "the ballast is what keeps strangers out")
 }
 
+func TestCheckRefusesFingersThatWereNotTrained(t *testing.T) {
+	const trained = 4
+	tiny := mustPrint(t, scattered(1, MinMinutiae, 60, 60))
+	model := mustTrain(t, append(trainingPrints(t, 3*trained), tiny))
+	require.NoError(t, model.Check(tiny))
+	for finger := range 40 {
+		if err := model.Check(mustPrint(t, touch(finger, 4))); finger < trained {
+			require.NoError(t, err, "finger %d", finger)
+		} else {
+			require.ErrorIs(t, err, ErrUnknownFinger, "finger %d", finger)
+		}
+	}
+}
+
 func TestEmbedAllKeepsTheOrder(t *testing.T) {
 	prints := trainingPrints(t, 70)
 	model := mustTrain(t, prints[:MinTraining])
@@ -52,7 +66,7 @@ func TestTrainLimits(t *testing.T) {
 		_, err := Train(t.Context(), slices.Repeat(one, count), nil)
 		require.ErrorContains(t, err, "a model takes 4 to 3800 training prints")
 	}
-	assert.LessOrEqual(t, (&Model{prints: make([]*Print, MaxTraining)}).Dim(), core.MaxDim)
+	assert.LessOrEqual(t, (&Model{prints: make([]*cylinderCode, MaxTraining)}).Dim(), core.MaxDim)
 }
 
 func TestTrainReportsProgressAndStops(t *testing.T) {

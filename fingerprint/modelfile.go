@@ -77,7 +77,7 @@ func parseModel(n int, data []byte) (*Model, error) {
 	if err := checkTrainingSize(n); err != nil {
 		return nil, fmt.Errorf("%w: %w", errMalformedModel, err)
 	}
-	m := &Model{prints: make([]*Print, n)}
+	m := &Model{prints: make([]*cylinderCode, n)}
 	for i := range m.prints {
 		p, ok := parsePrint(data)
 		if !ok {
@@ -96,7 +96,7 @@ func parseModel(n int, data []byte) (*Model, error) {
 }
 
 // parsePrint reads the print that data starts with, and checks what the matcher's arithmetic relies on.
-func parsePrint(data []byte) (*Print, bool) {
+func parsePrint(data []byte) (*cylinderCode, bool) {
 	if len(data) == 0 || data[0] < minPairs || len(data) <= int(data[0])*cylinderSize {
 		return nil, false
 	}
@@ -114,5 +114,5 @@ func parsePrint(data []byte) (*Print, bool) {
 			return nil, false
 		}
 	}
-	return &Print{cylinders, sha256.Sum256(data[:1+len(cylinders)*cylinderSize])}, true
+	return &cylinderCode{cylinders, sha256.Sum256(data[:1+len(cylinders)*cylinderSize])}, true
 }

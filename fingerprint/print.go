@@ -1,25 +1,24 @@
 // Package fingerprint turns the minutiae of a fingerprint into a vector of fixed length, which the schemes,
 // client and server then treat like a face embedding.
 //
-//	prints, err := fingerprint.Read(file)                // an ISO 19794-2:2005 record, or text
-//	model, err := fingerprint.Train(ctx, training, nil)  // about three prints of every finger that will sign in
-//	vector := model.Embed(prints[0])
+//	prints, err := fingerprint.Read(file) // an ISO or ANSI record, or text
+//	vector, err := fingerprint.Embed(prints[0])
 //
-// Prints are compared by Minutia Cylinder-Code (Cappelli, Ferrara and Maltoni, 2010), and a vector is the kernel
-// PCA of one print's similarities to the training prints (Jin et al., 2018). It recognises only fingers that
-// were in training. A Print and a Model are both biometric data.
+// Embed works for any finger, and the server has a built-in policy for its vectors. A [Model] is the method of
+// Jin et al. (2018), which recognises only the fingers that it was trained on. Prints, vectors and models are all
+// biometric data.
 //
 // Stored credentials depend on every constant and rounding between minutiae and vector, so that path computes
-// in integers, and a change to it needs a new version of the model file.
+// in integers. A change to it needs a new name for the policy, or a new version of the model file.
 package fingerprint
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"sync"
 )
 
 // Limits on the minutiae of one print. An ISO record holds no more than MaxMinutiae either.
@@ -39,13 +38,24 @@ const (
 // Degrees turn counter-clockwise from the X axis, as seen in the image.
 type Minutia struct{ X, Y, Degrees float64 }
 
-// Print holds the descriptors of one impression of a finger. Read and NewPrint make one; it prints as redacted.
+// Print is one impression of a finger. Read and NewPrint make one; it prints as redacted.
 type Print struct {
-	cylinders []cylinder // by rising angle
-	digest    [sha256.Size]byte
+	points []point // by rising angle
+	code   *lazyCode
 }
 
-// Format keeps the descriptors out of logs.
+// lazyCode spares Embed the cylinders, which only a Model and Similarity use.
+type lazyCode struct {
+	once sync.Once
+	cylinderCode
+}
+
+func (p *Print) cylinderCode() *cylinderCode {
+	p.code.once.Do(func() { p.code.cylinderCode = newCylinderCode(describe(p.points, MaxMinutiae)) })
+	return &p.code.cylinderCode
+}
+
+// Format keeps the minutiae out of logs.
 func (Print) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "fingerprint.Print(redacted)") }
 
 // point is a minutia at the precision of an ISO record: whole pixels, and 256 angles to the turn.
@@ -70,12 +80,11 @@ func NewPrint(minutiae []Minutia) (*Print, error) {
 		return nil, fmt.Errorf("the minutiae span %d pixels, outside %d to %d: give positions in pixels at 500 dpi",
 			span, minSpan, maxSpan)
 	}
-	cylinders := describe(points)
-	if len(cylinders) < minPairs {
+	if cylinders := describe(points, minPairs); len(cylinders) < minPairs {
 		return nil, fmt.Errorf("too few minutiae have neighbours: %d of %d, and a print needs %d; "+
 			"scan the finger again, or check that positions are in pixels at 500 dpi", len(cylinders), len(points), minPairs)
 	}
-	return &Print{cylinders, sha256.Sum256(appendCylinders(nil, cylinders))}, nil
+	return &Print{points, new(lazyCode)}, nil
 }
 
 func (m Minutia) check() error {

@@ -38,11 +38,7 @@ func TestOrderOriginAndRepeatsMakeNoDifference(t *testing.T) {
 func TestTurnedPrintStillMatches(t *testing.T) {
 	upright := mustPrint(t, touch(1, 1))
 	for _, degrees := range []float64{-80, -30, 0, 7, 45, 80} {
-		sin, cos := math.Sincos(degrees * math.Pi / 180)
-		turned := mustPrint(t, mapped(touch(1, 1), func(m Minutia) Minutia {
-			return Minutia{cos*m.X + sin*m.Y, cos*m.Y - sin*m.X, math.Mod(m.Degrees+degrees, 360)}
-		}))
-		assert.Greater(t, Similarity(upright, turned), 0.5, "%v degrees", degrees)
+		assert.Greater(t, Similarity(upright, mustPrint(t, turned(touch(1, 1), degrees))), 0.5, "%v degrees", degrees)
 	}
 	assert.Less(t, Similarity(upright, mustPrint(t, touch(2, 1))), 0.03)
 }

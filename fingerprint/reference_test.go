@@ -53,7 +53,7 @@ func TestCylindersFollowTheFormulas(t *testing.T) {
 	points, err := quantise(touch(1, 1))
 	require.NoError(t, err)
 	var set, offPrint int
-	for _, c := range describe(points) {
+	for _, c := range describe(points, MaxMinutiae) {
 		sin, cos := math.Sincos(c.radians())
 		for cell := range 64 {
 			i, j := (float64(cell%8)-3.5)*140/8, (float64(cell/8)-3.5)*140/8
@@ -110,14 +110,14 @@ func referenceRho(t, k referencePair) float64 {
 // referenceSimilarity also reports whether the score hangs on a tie, which the formulas leave open.
 func referenceSimilarity(a, b *Print) (score float64, tied bool) {
 	var pairs []referencePair
-	for _, p := range a.cylinders {
-		for _, q := range b.cylinders {
+	for _, p := range a.cylinderCode().cylinders {
+		for _, q := range b.cylinderCode().cylinders {
 			local := referenceLocal(p, q)
 			pairs = append(pairs, referencePair{p.point, q.point, local, local})
 		}
 	}
 	slices.SortFunc(pairs, func(p, q referencePair) int { return cmp.Compare(q.local, p.local) })
-	n := min(len(a.cylinders), len(b.cylinders))
+	n := min(len(a.cylinderCode().cylinders), len(b.cylinderCode().cylinders))
 	tied, pairs = pairs[n-1].local-pairs[n].local < 1e-4, pairs[:n]
 	for range 5 {
 		before := slices.Clone(pairs)

@@ -1,3 +1,5 @@
+//go:build !js
+
 package fingerprint
 
 import (
@@ -6,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/protocol"
@@ -15,7 +18,37 @@ import (
 // kioskLink is the linkCosine of the docs. Training scans of two fingers have a cosine just below zero.
 const kioskLink = 0.01
 
-func TestFingerEnrolsAndSignsIn(t *testing.T) {
+func TestAnyFingerEnrolsAndSignsIn(t *testing.T) {
+	srv := servertest.Start(t, server.Config{Policies: servertest.Builtin(t, "sface", "fingerprint")})
+	enrol := func(scans ...[]Minutia) (*client.Credential, error) {
+		enrollment := client.Enrollment{Grant: srv.NewGrant(t, "user")}
+		for _, minutiae := range scans {
+			enrollment.Embeddings = append(enrollment.Embeddings, mustEmbed(t, minutiae))
+		}
+		return srv.Client.Enroll(t.Context(), enrollment)
+	}
+	for finger := range 3 {
+		_, err := enrol(touch(finger, 1), touch(finger, 2), touch(finger+1, 1))
+		require.ErrorContains(t, err, "not all of one person")
+		credential, err := enrol(touch(finger, 1), touch(finger, 2), touch(finger, 3))
+		require.NoError(t, err)
+		_, err = srv.Client.SignIn(t.Context(), credential, mustEmbed(t, touch(finger+1, 4)), "")
+		assert.Equal(t, protocol.CodeNoMatch, client.CodeOf(err))
+		_, err = srv.Client.SignIn(t.Context(), credential, mustEmbed(t, touch(finger, 4)), "")
+		require.NoError(t, err)
+	}
+}
+
+// A client picks a policy by the length of its embeddings, and some face models have 4,096 values too.
+func TestThePolicyIsServedOnlyByName(t *testing.T) {
+	policies := servertest.Builtin(t)
+	require.NotEmpty(t, policies)
+	for _, policy := range policies {
+		assert.NotEqual(t, Dim, policy.Dim, policy.Model)
+	}
+}
+
+func TestTrainedFingerEnrolsAndSignsIn(t *testing.T) {
 	for name, set := range targetSets(t) {
 		t.Run(name, func(t *testing.T) { testKiosk(t, set) })
 	}
@@ -46,7 +79,7 @@ func testKiosk(t *testing.T, set printSet) {
 		require.NoError(t, err, "finger %d", finger)
 		assert.NotEmpty(t, reply.Token)
 
-		_, err = srv.Client.SignIn(t.Context(), credential, model.Embed(model.prints[3*finger]), "")
+		_, err = srv.Client.SignIn(t.Context(), credential, model.Embed(printOf(model.prints[3*finger])), "")
 		require.NoError(t, err, "the docs warn that the model and a credential are enough to sign in")
 	}
 }

@@ -18,7 +18,9 @@ const (
 
 // Similarity is the Minutia Cylinder-Code score of two prints as published, from 0 to 1.
 // Prints of few minutiae reach high scores by chance, which a Model corrects and this does not.
-func Similarity(a, b *Print) float64 { return float64(newMatcher().score(a, b, 0)) / scoreUnit }
+func Similarity(a, b *Print) float64 {
+	return float64(newMatcher().score(a.cylinderCode(), b.cylinderCode(), 0)) / scoreUnit
+}
 
 // matcher keeps its buffers from one comparison to the next.
 type matcher struct {
@@ -50,7 +52,7 @@ type link struct {
 }
 
 // score relaxes as if there were at least relaxAmong pairs, of which the missing ones give no support.
-func (m *matcher) score(a, b *Print, relaxAmong int) int64 {
+func (m *matcher) score(a, b *cylinderCode, relaxAmong int) int64 {
 	// Ties fall by position, so only a fixed order makes the score symmetric.
 	if bytes.Compare(a.digest[:], b.digest[:]) > 0 {
 		a, b = b, a

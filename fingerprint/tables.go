@@ -32,6 +32,11 @@ type lookup struct {
 	sameAngle     []int32           // in angle steps
 	sameBearing   []int32           // and in bearing steps
 	kernel        []int32           // by similarity
+
+	circle     []phasor                  // by bearing
+	crowding   []int32                   // by squared distance
+	centrality []int32                   // by distance
+	waves      [highestOrder + 1][]int32 // by order and ring
 }
 
 var tables = sync.OnceValue(func() *lookup { return newLookup(math.Round) })
@@ -62,6 +67,20 @@ func newLookup(round func(float64) float64) *lookup {
 			distance := 1 - i/kernelSteps
 			return math.Exp(-distance * distance / (2 * kernelSigma * kernelSigma))
 		}),
+
+		crowding: tabulate(crowdReach*crowdReach, unit, func(squared float64) float64 {
+			return math.Exp(-squared / (2 * crowdSigma * crowdSigma))
+		}),
+		centrality: tabulate(centreReach+1, unit, func(i float64) float64 {
+			return math.Exp(-i * i / (2 * centreSigma * centreSigma))
+		}),
+	}
+	cosine := tabulate(bearingSteps, 1<<phasorBits, func(i float64) float64 { return math.Cos(i * bearingStep) })
+	for i, cos := range cosine {
+		t.circle = append(t.circle, newPhasor(cos, cosine[(i-bearingSteps/4)&(bearingSteps-1)]))
+	}
+	for r := range t.waves {
+		t.waves[r] = tabulate(rings, unit, func(ring float64) float64 { return wave(r, nearest+(ring+0.5)*ringWidth) })
 	}
 	for section := range sections {
 		const height, spread = 2 * math.Pi / sections, directionalSigma * math.Sqrt2

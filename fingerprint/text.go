@@ -1,15 +1,12 @@
 package fingerprint
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/faceveil/faceveil/internal/textfile"
 )
 
 const (
@@ -27,25 +24,25 @@ type textReader struct {
 
 	typed      bool // some line has a type
 	mayBeShort int  // a line of three values whose last could be a type
+
+	qualities   int  // lines whose angle is followed by what could be a quality
+	graded      bool // one of those is too high for a type
+	unexplained int  // the first line with a fourth number that is no type, and that no header names
 }
 
-func parseText(data []byte) ([][]Minutia, error) {
-	data, err := io.ReadAll(textfile.Decode(bytes.NewReader(data)))
-	if err != nil {
-		return nil, err
-	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("neither an ISO 19794-2:2005 record nor text; an image needs a minutiae extractor first")
-	}
+func parseText(text string) ([][]Minutia, error) {
 	var r textReader
 	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		if err := r.readLine(number, strings.TrimSuffix(line, "\n")); err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	return [][]Minutia{r.minutiae}, r.finish()
+	if err := r.finish(); err != nil {
+		return nil, err
+	}
+	return [][]Minutia{r.minutiae}, nil
 }
 
 func (r *textReader) readLine(number int, line string) error {
@@ -76,6 +73,10 @@ func (r *textReader) readLine(number int, line string) error {
 	if err != nil {
 		return err
 	}
+	if next := columns[2] + 1; next < len(cells) && isQuality(cells[next]) {
+		r.qualities++
+		r.graded = r.graded || !isType(cells[next])
+	}
 	var values [3]float64
 	for i, column := range columns {
 		var ok bool
@@ -85,6 +86,9 @@ func (r *textReader) readLine(number int, line string) error {
 	}
 	m := Minutia{values[0], values[1], values[2]}
 	r.minutiae = append(r.minutiae, m)
+	if r.unexplained != 0 {
+		return nil // these may not be the right columns, which finish will say
+	}
 	return m.check()
 }
 
@@ -132,8 +136,7 @@ func (r *textReader) columns(number int, cells []string) ([3]int, error) {
 			r.mayBeShort = number
 		}
 	case !isType(cells[3]):
-		return usual, errors.New("column 4 is not a type (0 to 3, or a word), so the others may not be x, y and degrees: " +
-			"name the columns in a header row, and check that y runs down the image")
+		r.unexplained = cmp.Or(r.unexplained, number)
 	default:
 		r.typed = r.typed || cells[3] != ""
 	}
@@ -145,10 +148,32 @@ func isType(cell string) bool {
 	return !isNumber || value == 0 || value == 1 || value == 2 || value == 3
 }
 
-func (r *textReader) finish() error {
+// convertXYT reads the rows as mindtct's if they are. Under a header, someone may have converted them already.
+func (r *textReader) convertXYT() error {
+	convert := xytConversion(r.minutiae)
 	switch {
+	case convert == nil || !r.graded || r.qualities < len(r.minutiae) || r.header != nil && r.header.saysDown:
+		return nil
+	case r.header != nil:
+		return errHeaderOnXYT
+	}
+	for i, m := range r.minutiae {
+		r.minutiae[i] = convert(m)
+	}
+	r.unexplained = 0
+	return nil
+}
+
+func (r *textReader) finish() error {
+	if err := r.convertXYT(); err != nil {
+		return err
+	}
+	switch {
+	case r.unexplained != 0:
+		return fmt.Errorf("line %d: column 4 is not a type (0 to 3, or a word), so the others may not be x, y and degrees: "+
+			"name the columns in a header row, and check that y runs down the image", r.unexplained)
 	case len(r.minutiae) == 0:
-		return errors.New("no minutiae: expected a binary ISO 19794-2:2005 record, or lines of " + textForm)
+		return errors.New("no minutiae: expected an ISO or ANSI record, binary or in base64, or lines of " + textForm)
 	case r.declared != 0 && r.declared != len(r.minutiae):
 		return fmt.Errorf("the file announces %d minutiae and holds %d", r.declared, len(r.minutiae))
 	case r.typed && r.mayBeShort != 0:

@@ -64,7 +64,7 @@ func TestReadTextRefuses(t *testing.T) {
 	}
 	for want, text := range map[string]string{
 		"no minutiae":                               "",
-		"no minutiae: expected a binary ISO":        "464D520020323000000000B4\n",
+		"no minutiae: expected an ISO or ANSI":      "464D520020323000000000B4\n",
 		"needs a minutiae extractor":                "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR",
 		"line 101: still no minutiae":               strings.Repeat("prose\n", 200),
 		"line 1: column 1 (x) is not a number":      "7l 308 274\n" + plainRows,

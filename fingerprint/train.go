@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -41,7 +40,15 @@ func Train(ctx context.Context, prints []*Print, progress func(done float64)) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Model{prints: slices.Clone(prints), axes: axes}, nil
+	return &Model{prints: cylinderCodes(prints), axes: axes}, nil
+}
+
+func cylinderCodes(prints []*Print) []*cylinderCode {
+	codes := make([]*cylinderCode, len(prints))
+	for i, p := range prints {
+		codes[i] = p.cylinderCode()
+	}
+	return codes
 }
 
 func checkTrainingSize(n int) error {
@@ -66,7 +73,7 @@ func kernelMatrix(ctx context.Context, prints []*Print, progress func(float64)) 
 			}
 			match := newMatcher()
 			for j := i; j < len(prints); j++ {
-				kernel.SetSym(i, j, float64(match.kernelValue(p, prints[j]))/kernelUnit)
+				kernel.SetSym(i, j, float64(match.kernelValue(p.cylinderCode(), prints[j].cylinderCode()))/kernelUnit)
 			}
 			if progress != nil {
 				progress(float64(done.Add(int64(len(prints)-i))) / comparisons)
@@ -80,7 +87,7 @@ func kernelMatrix(ctx context.Context, prints []*Print, progress func(float64)) 
 // isOneFinger reports whether over three quarters of the pairs match. Centring would remove what they share,
 // and the model would refuse their owner.
 func isOneFinger(kernel *mat.SymDense) bool {
-	matched := float64(tables().kernel[kernelSteps/32]) / kernelUnit // at a similarity of 1/32, twice a stranger's
+	matched := float64(tables().kernel[kernelSteps*leastResemblance/scoreUnit]) / kernelUnit
 	n, matches := kernel.SymmetricDim(), 0
 	for i := range n {
 		for j := range i {

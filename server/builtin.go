@@ -9,13 +9,17 @@ import (
 //go:embed policies
 var builtinFiles embed.FS
 
-// builtinModels are in order of preference.
-var builtinModels = []string{"sface", "face-api"}
+var (
+	// faceModels are in order of preference.
+	faceModels = []string{"sface", "face-api"}
+	// builtinModels adds the vectors of package fingerprint, which a server takes only when told to.
+	builtinModels = append(slices.Clone(faceModels), "fingerprint")
+)
 
 // BuiltinPolicies returns the calibrated policies of the face models that faceveil ships with, the preferred one
 // first. A model that another replaces is for sign-in only.
 func BuiltinPolicies() ([]Policy, error) {
-	policies, err := SelectPolicies(builtinModels, nil)
+	policies, err := SelectPolicies(faceModels, nil)
 	for i := range policies {
 		policies[i].SignInOnly = policies[i].RenewTo != ""
 	}

@@ -2,11 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +25,12 @@ func newFingerprintCommand() *cobra.Command {
 		Short: "Turn fingerprint minutiae into embeddings",
 		Long: `Turn fingerprint minutiae into embeddings, which the other commands take like a face's.
 
-MINUTIAE are ISO 19794-2:2005 records, or texts with one "x y degrees [type]" a line: pixels at 500 dpi,
-y down, counter-clockwise. "-" is standard input.`,
+MINUTIAE are ISO 19794-2 or ANSI 378 records (binary or base64), NBIS .xyt files, or texts with one
+"x y degrees [type]" a line: pixels at 500 dpi, y down, counter-clockwise. "-" is standard input.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newFingerprintTrainCommand(), newFingerprintEmbedCommand())
+	cmd.AddCommand(newFingerprintEmbedCommand(), newFingerprintTrainCommand())
 	return cmd
 }
 
@@ -35,9 +38,9 @@ func newFingerprintTrainCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "train -o MODEL MINUTIAE...",
-		Short: "Make a model from about three prints of every finger that will sign in",
-		Long: `Make a model from about three prints of every finger that will sign in. No other finger can.
-A model tells fingers apart, so it needs two or more.
+		Short: "Make a model of a closed set of fingers, by the method of Jin et al.",
+		Long: `Make a model by the method of Jin et al., from about three prints each of two or more fingers.
+It works for no other finger. "embed" needs no model, and without one takes any finger.
 
 The model holds descriptors of these prints, so it is biometric data. Credentials work only with the model
 that they were enrolled with.`,
@@ -54,7 +57,11 @@ that they were enrolled with.`,
 			if _, err := os.Stat(filepath.Dir(output)); err != nil {
 				return err
 			}
-			prints, err := readPrints(paths)
+			var prints []*fingerprint.Print
+			err := eachPrint(paths, func(p *fingerprint.Print) error {
+				prints = append(prints, p)
+				return nil
+			})
 			if err != nil {
 				return err
 			}
@@ -83,26 +90,32 @@ that they were enrolled with.`,
 
 func newFingerprintEmbedCommand() *cobra.Command {
 	var modelPath string
+	var keepUnknown bool
 	cmd := &cobra.Command{
-		Use:     "embed --model MODEL MINUTIAE...",
-		Short:   "Print the embedding of each print, one JSON array a line",
-		Example: "  faceveil fingerprint embed --model kiosk.model scan.iso | faceveil verify --credential ada.credential -",
+		Use:   "embed MINUTIAE...",
+		Short: "Print the embedding of each print, one JSON array a line",
+		Long: `Print the embedding of each print, one JSON array a line, for a server with "--policy fingerprint".
+Enrol three scans of a finger, and use the same minutiae extractor at every sign-in.
+
+If any print is too small, or with --model resembles no trained finger, it is named and nothing is printed.`,
+		Example: "  faceveil fingerprint embed scan.iso | faceveil verify --credential ada.credential -",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			var model *fingerprint.Model
-			err := textfile.With(modelPath, func(r io.Reader) (err error) {
-				model, err = fingerprint.ReadModel(r)
-				return err
-			})
-			if err != nil {
-				return err
+			var vectors iter.Seq[[]float32]
+			var err error
+			switch {
+			case cmd.Flags().Changed("model"):
+				vectors, err = embedWithModel(paths, modelPath, keepUnknown)
+			case keepUnknown:
+				err = errors.New("--keep-unknown needs --model: without one, every finger is known")
+			default:
+				vectors, err = embedPrints(paths)
 			}
-			prints, err := readPrints(paths)
 			if err != nil {
 				return err
 			}
 			encoder := json.NewEncoder(cmd.OutOrStdout())
-			for vector := range model.EmbedAll(prints) {
+			for vector := range vectors {
 				if err := encoder.Encode(vector); err != nil {
 					return err
 				}
@@ -110,22 +123,65 @@ func newFingerprintEmbedCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&modelPath, "model", "", "the model `FILE` that train made")
-	cobra.CheckErr(cmd.MarkFlagRequired("model"))
+	cmd.Flags().StringVar(&modelPath, "model", "", "use the model `FILE` that train made")
+	cmd.Flags().BoolVar(&keepUnknown, "keep-unknown", false, "with --model, also embed fingers that were not in training: for measurements, never to enrol")
 	return cmd
 }
 
-// readPrints reads every file before anything is printed, so that a pipe never gets half of the rows.
-func readPrints(paths []string) (all []*fingerprint.Print, err error) {
+func embedPrints(paths []string) (iter.Seq[[]float32], error) {
+	var vectors [][]float32
+	err := eachPrint(paths, func(p *fingerprint.Print) error {
+		vector, err := fingerprint.Embed(p)
+		vectors = append(vectors, vector)
+		return err
+	})
+	return slices.Values(vectors), err
+}
+
+func embedWithModel(paths []string, modelPath string, keepUnknown bool) (iter.Seq[[]float32], error) {
+	var model *fingerprint.Model
+	err := textfile.With(modelPath, func(r io.Reader) (err error) {
+		model, err = fingerprint.ReadModel(r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var prints []*fingerprint.Print
+	err = eachPrint(paths, func(p *fingerprint.Print) error {
+		if prints = append(prints, p); keepUnknown {
+			return nil
+		}
+		return model.Check(p)
+	})
+	if errors.Is(err, fingerprint.ErrUnknownFinger) {
+		err = fmt.Errorf("%w\nhint: scan the finger again; without --model, any finger can enrol", err)
+	}
+	return model.EmbedAll(prints), err
+}
+
+// eachPrint goes through every file before anything is printed, so that a pipe never gets half of the rows.
+// It names the first few that are refused.
+func eachPrint(paths []string, use func(*fingerprint.Print) error) error {
+	const mostNamed = 20
+	var refusals []error
 	for _, path := range paths {
 		err := textfile.With(path, func(r io.Reader) error {
 			prints, err := fingerprint.Read(r)
-			all = append(all, prints...)
+			for i, p := range prints {
+				if err := use(p); err != nil && len(prints) > 1 {
+					return fmt.Errorf("finger view %d: %w", i+1, err)
+				} else if err != nil {
+					return err
+				}
+			}
 			return err
 		})
 		if err != nil {
-			return nil, err
+			if refusals = append(refusals, err); len(refusals) == mostNamed {
+				break
+			}
 		}
 	}
-	return all, nil
+	return errors.Join(refusals...)
 }

@@ -16,10 +16,13 @@ import (
 
 // TestFingerprintScripts gives its scripts four scans each of three generated fingers, from ada-1.txt to eve-4.txt.
 func TestFingerprintScripts(t *testing.T) {
+	released, err := filepath.Abs("testdata/fingerprint/released.model")
+	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/fingerprint",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"fails": expectError},
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("RELEASED_MODEL", released)
 			for finger, name := range []string{"ada", "bob", "eve"} {
 				for scan := 1; scan <= 4; scan++ {
 					path := filepath.Join(env.WorkDir, fmt.Sprintf("%s-%d.txt", name, scan))

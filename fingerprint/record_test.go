@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
+	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
@@ -61,22 +64,25 @@ func TestReadISO(t *testing.T) {
 	}
 }
 
-func TestReadISORefuses(t *testing.T) {
+func TestReadRecordRefuses(t *testing.T) {
 	good := isoRecord(197, 197, "", touch(1, 1))
 	for want, record := range map[string][]byte{
-		"its header takes 24":                good[:20],
+		"end within the header":              good[:20],
 		"truncated: it declares":             good[:100],
 		"less than its header":               patched(good, 8, 0, 0, 0, 23),
-		`version "030"`:                      patched(good, 4, '0', '3', '0'),
-		"ANSI INCITS 378":                    patched(good, 8, good[10], good[11], 0, 0x33),
+		`version "040"`:                      patched(good, 4, '0', '4', '0'),
+		"as only an ISO record has":          patched(otherWriters(t, "ansi-2004"), ansi2004HeaderSize+4+4, 200),
+		"take 0 bytes each":                  slices.Concat([]byte("FMR\x00030\x00\x00\x00\x00\x31\x00\x01\x00\x00\x00\x00\x22"), make([]byte, 30)),
+		"or a second record":                 []byte(strings.Repeat(base64.StdEncoding.EncodeToString(good[:100])+"\n", 2)),
+		"base64, but not of a minutiae":      []byte("Rk1SAQID"),
 		"keep one record in a file":          slices.Repeat(good, 2),
 		"resolution is 0 × 197":              patched(good, 18, 0, 0),
 		"500 dpi is written as 197":          isoRecord(500, 500, "", touch(1, 1)),
 		"looks like dots an inch":            isoRecord(197, 569, "", touch(1, 1)),
 		"holds no finger view":               isoRecord(197, 197, ""),
-		"finger view 2 runs past its end":    patched(good, 22, 2),
-		"finger view 1 runs past its end":    patched(good, 27, 200),
-		"view 1 runs past":                   patched(good, len(good)-1, 9),
+		"finger view 2 does not fit":         patched(good, 22, 2),
+		"finger view 1 does not fit":         patched(good, 27, 200),
+		"view 1 does not fit its length":     patched(good, len(good)-1, 9),
 		"belong to no finger view":           patched(isoRecord(197, 197, "", touch(1, 1), touch(1, 2)), 22, 1),
 		"finger view 2: too few minutiae: 3": isoRecord(197, 197, "", touch(1, 1), touch(1, 2)[:3]),
 		"too large for minutiae":             append(slices.Clone(good), make([]byte, MaxFileSize)...),
@@ -84,10 +90,48 @@ func TestReadISORefuses(t *testing.T) {
 		_, err := Read(bytes.NewReader(record))
 		require.ErrorContains(t, err, want)
 	}
-	for size := len(isoMagic); size < len(good); size++ {
-		_, err := Read(bytes.NewReader(good[:size]))
-		require.ErrorContains(t, err, "truncated")
+	for _, standard := range standards {
+		record := otherWriters(t, standard)
+		for size := len(recordMagic); size < len(record); size++ {
+			_, err := Read(bytes.NewReader(record[:size]))
+			require.ErrorContains(t, err, "truncated", standard)
+		}
 	}
+}
+
+var standards = []string{"iso-2005", "iso-2011", "iso-2011-short", "ansi-2004", "ansi-2009", "ansi-2009-am1"}
+
+// otherWriters returns a record that FingerprintIO 1.3.1 wrote from the generated prints in records/view-*.txt,
+// with extended data and, where a standard has them, qualities, certificates and a second resolution.
+func otherWriters(tb testing.TB, standard string) []byte {
+	return testFile(tb, "records/"+standard+".fmr")
+}
+
+func TestReadRecordsOfAnotherWriter(t *testing.T) {
+	want := slices.Concat(mustRead(t, testFile(t, "records/view-1.txt")), mustRead(t, testFile(t, "records/view-2.txt")))
+	for _, standard := range standards {
+		record := otherWriters(t, standard)
+		padded := base64.StdEncoding.EncodeToString(record)
+		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(padded + "\r\n")
+		require.NoError(t, err)
+		for form, file := range map[string]string{
+			"binary":   string(record),
+			"zeros":    string(record) + "\x00\x00\x00",
+			"base64":   padded,
+			"wrapped":  padded[:76] + "\r\n" + padded[76:] + "\r\n",
+			"URL-safe": base64.RawURLEncoding.EncodeToString(record),
+			"quoted":   `"` + padded + "\"\n",
+			"UTF-16":   utf16,
+		} {
+			assert.Equal(t, want, mustRead(t, []byte(file)), "%s, %s", standard, form)
+		}
+	}
+}
+
+func TestReadANSIWithALongLength(t *testing.T) {
+	short := otherWriters(t, "ansi-2004")
+	long := slices.Concat(short[:8], binary.BigEndian.AppendUint32([]byte{0, 0}, uint32(len(short)+4)), short[10:])
+	assert.Equal(t, mustRead(t, short), mustRead(t, long))
 }
 
 func FuzzRead(f *testing.F) {
@@ -96,15 +140,25 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(synthetic.Touch(1, 1)[:25].Text()))
 	f.Add([]byte("Export\n# x y degrees\n\"y\";x;angle (deg);type\n1;2;3,5;ending\n"))
 	f.Add([]byte("\xff\xfe2\x00\r\x001\x00,\x002\x00,\x003\x00"))
+	for _, standard := range standards {
+		f.Add(otherWriters(f, standard))
+	}
+	f.Add([]byte(base64.StdEncoding.EncodeToString(otherWriters(f, "iso-2011"))))
+	f.Add([]byte(mindtctRows(false)))
 	other := mustPrint(f, touch(1, 3))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		prints, err := Read(bytes.NewReader(data))
 		require.Equal(t, err == nil, len(prints) > 0)
 		for _, p := range prints {
 			require.InDelta(t, 0.5, Similarity(p, other), 0.5)
-			stored, ok := parsePrint(appendCylinders(nil, p.cylinders))
+			if vector, err := Embed(p); err != nil {
+				require.ErrorIs(t, err, ErrTooSmall)
+			} else {
+				require.NoError(t, core.CheckEmbedding(vector))
+			}
+			stored, ok := parsePrint(appendCylinders(nil, p.cylinderCode().cylinders))
 			require.True(t, ok, "a model must be able to hold every print that is read")
-			require.Equal(t, p, stored)
+			require.Equal(t, p.cylinderCode(), stored)
 		}
 	})
 }

@@ -1,0 +1,268 @@
+//go:build !js
+
+package fingerprint
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/e2e/servertest"
+	"github.com/faceveil/faceveil/e2e/slow"
+	"github.com/faceveil/faceveil/eval"
+	"github.com/faceveil/faceveil/protocol"
+)
+
+// judge decides as a server does under the built-in policy, with one key for everyone.
+type judge struct {
+	t              *testing.T
+	protector      *core.Protector
+	minScore, link float64
+}
+
+func newJudge(t *testing.T) judge {
+	policy := servertest.Builtin(t, "fingerprint")[0]
+	profile, minScore, err := policy.Resolve()
+	require.NoError(t, err)
+	protector, err := core.NewProtector(eval.Key(1, 0), profile)
+	require.NoError(t, err)
+	return judge{t, protector, minScore, policy.LinkCosine}
+}
+
+// template is nil if a device would refuse the vectors. A nil vector is a print that Embed refused.
+func (j judge) template(vectors ...[]float32) *core.Template {
+	if core.CheckOnePerson(vectors, j.link) != nil {
+		return nil
+	}
+	template, err := j.protector.Enroll(vectors)
+	require.NoError(j.t, err)
+	return &template
+}
+
+func (j judge) passes(account, probe *core.Template) bool {
+	if probe == nil {
+		return false
+	}
+	score, err := core.Match(*account, *probe)
+	require.NoError(j.t, err)
+	return score >= j.minScore
+}
+
+// share counts how often something happened.
+type share struct{ count, of int }
+
+func (s *share) add(happened bool) {
+	if s.of++; happened {
+		s.count++
+	}
+}
+
+func (s share) percent() float64 { return 100 * float64(s.count) / float64(s.of) }
+
+// scan changes an impression as a careless touch would.
+type scan func(minutiae []Minutia, rng *rand.Rand) []Minutia
+
+func whole(minutiae []Minutia, _ *rand.Rand) []Minutia { return minutiae }
+
+func askew(minutiae []Minutia, rng *rand.Rand) []Minutia {
+	return turned(minutiae, float64(45-90*rng.IntN(2)))
+}
+
+func half(minutiae []Minutia, rng *rand.Rand) []Minutia {
+	return aroundOne(minutiae, rng)[:len(minutiae)/2]
+}
+
+// smallest is the least patch that Embed takes.
+func smallest(minutiae []Minutia, rng *rand.Rand) []Minutia {
+	minutiae = aroundOne(minutiae, rng)
+	for size := range minutiae {
+		if vectorOf(minutiae[:size]) != nil {
+			return minutiae[:size]
+		}
+	}
+	return minutiae
+}
+
+// aroundOne orders minutiae by their distance from a random one.
+func aroundOne(minutiae []Minutia, rng *rand.Rand) []Minutia {
+	centre := minutiae[rng.IntN(len(minutiae))]
+	squared := func(m Minutia) float64 { return (m.X-centre.X)*(m.X-centre.X) + (m.Y-centre.Y)*(m.Y-centre.Y) }
+	return slices.SortedStableFunc(slices.Values(minutiae), func(a, b Minutia) int { return cmp.Compare(squared(a), squared(b)) })
+}
+
+// vectorOf is nil for minutiae that are refused.
+func vectorOf(minutiae []Minutia) []float32 {
+	p, err := NewPrint(minutiae)
+	if err != nil {
+		return nil
+	}
+	vector, _ := Embed(p)
+	return vector
+}
+
+func (s printSet) vectors(change scan, seed uint64) (vectors [][]float32) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for _, sample := range s {
+		vectors = append(vectors, vectorOf(change(minutiaeOf(sample.print.points), rng)))
+	}
+	return vectors
+}
+
+// trial is a way to enrol and to sign in.
+type trial struct {
+	name           string
+	enrolled       int
+	enrol, present scan
+}
+
+var trials = []trial{
+	{"Three prints enrolled", 3, whole, whole},
+	{"One print enrolled", 1, whole, whole},
+	{"Finger turned by 45°", 3, whole, askew},
+	{"Half of a print", 3, whole, half},
+	{"The smallest print that is taken", 3, whole, smallest},
+	{"The same, against one such print", 1, smallest, smallest},
+}
+
+type outcome struct{ enrolmentsRefused, ownersRefused, strangersAccepted share }
+
+// account is what one run of a finger's impressions enrols.
+type account struct {
+	finger   int
+	samples  []int // their places in the set
+	template *core.Template
+}
+
+// accounts enrols from each impression and those that follow it. Some have no template.
+func (j judge) accounts(set printSet, enrolled int, change scan) (accounts []account) {
+	vectors := set.vectors(change, 1)
+	for i, s := range set {
+		first := slices.IndexFunc(set, func(other sample) bool { return other.finger == s.finger })
+		impressions := len(set.where(func(other sample) bool { return other.finger == s.finger }))
+		a, chosen := account{finger: s.finger}, [][]float32(nil)
+		for n := range enrolled {
+			place := first + (i-first+n)%impressions
+			a.samples, chosen = append(a.samples, place), append(chosen, vectors[place])
+		}
+		a.template = j.template(chosen...)
+		accounts = append(accounts, a)
+	}
+	return accounts
+}
+
+// run lets every other impression of a set try each of its accounts. A print that is too small counts as its
+// owner's refusal, and as no try by a stranger.
+func (j judge) run(trial trial, sets []printSet) (o outcome) {
+	for _, set := range sets {
+		var probes []*core.Template
+		for _, vector := range set.vectors(trial.present, 2) {
+			probes = append(probes, j.template(vector))
+		}
+		for _, a := range j.accounts(set, trial.enrolled, trial.enrol) {
+			o.enrolmentsRefused.add(a.template == nil)
+			for i, probe := range probes {
+				switch {
+				case a.template == nil || slices.Contains(a.samples, i):
+				case set[i].finger == a.finger:
+					o.ownersRefused.add(!j.passes(a.template, probe))
+				case probe != nil:
+					o.strangersAccepted.add(j.passes(a.template, probe))
+				}
+			}
+		}
+	}
+	return o
+}
+
+// craftedPrints returns ten prints from someone who knows the method and other people's fingers. Six of those have
+// climbed towards the mean of half of them, and four are as dense or as regular as a print can be.
+func craftedPrints(t *testing.T, known []printSet) (prints [][]Minutia) {
+	const climbers, steps = 6, 400
+	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(3, 0))
+	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points)) != nil })
+	vectors := all.vectors(whole, 0)
+	for climber := range climbers {
+		from := climber * len(vectors) / climbers
+		target, err := core.Average(slices.Concat(vectors[from:], vectors[:from])[:len(vectors)/2])
+		require.NoError(t, err)
+		best, likeness := minutiaeOf(all[from].print.points), cosine(target, vectors[from])
+		start := likeness
+		for range steps {
+			next := slices.Clone(best)
+			m, reach := &next[rng.IntN(len(next))], []float64{5, 40}[rng.IntN(2)]
+			*m = Minutia{m.X + reach*rng.NormFloat64(), m.Y + reach*rng.NormFloat64(), math.Mod(m.Degrees+2*reach*rng.NormFloat64(), 360)}
+			if vector := vectorOf(next); vector != nil && cosine(target, vector) > likeness {
+				best, likeness = next, cosine(target, vector)
+			}
+		}
+		require.Greater(t, likeness, start)
+		prints = append(prints, best)
+	}
+	var grid, alternating, whorl []Minutia
+	for i := range 64 {
+		x, y := float64(i%8*36-126), float64(i/8*36-126)
+		grid, alternating = append(grid, Minutia{x, y, 10}), append(alternating, Minutia{x, y, float64(i % 2 * 180)})
+		whorl = append(whorl, Minutia{x, y, math.Atan2(-y, x)*180/math.Pi + 90})
+	}
+	return append(prints, grid, alternating, whorl, scattered(4, MaxMinutiae, 300, 400))
+}
+
+// craftedShares returns the percentages of the victims' accounts that ten crafted prints pass, and ten crafted vectors.
+func (j judge) craftedShares(known, victims []printSet) (byPrints, byVectors float64) {
+	var probes []*core.Template
+	for _, minutiae := range craftedPrints(j.t, known) {
+		probes = append(probes, j.template(mustEmbed(j.t, minutiae)))
+	}
+	require.Len(j.t, probes, protocol.MaxFailuresInARow)
+	var passed share
+	for _, set := range victims {
+		for _, a := range j.accounts(set, 3, whole) {
+			if a.template != nil {
+				passed.add(slices.ContainsFunc(probes, func(probe *core.Template) bool { return j.passes(a.template, probe) }))
+			}
+		}
+	}
+	byVectors, err := eval.CraftedShare(j.t.Context(), pooled(known).dataset(j.t, anySize), pooled(victims).dataset(j.t, anySize),
+		j.protector.Profile(), j.minScore, eval.Options{Enroll: 3, Keys: 8})
+	require.NoError(j.t, err)
+	return passed.percent(), 100 * byVectors
+}
+
+// pooled keeps the fingers of different sets apart.
+func pooled(sets []printSet) (all printSet) {
+	for i, set := range sets {
+		for _, s := range set {
+			all = append(all, sample{1000*i + s.finger, s.impression, s.print})
+		}
+	}
+	return all
+}
+
+// anySize embeds even the prints that Embed refuses, so that no hard one is left out of a comparison.
+func anySize(p *Print) []float32 { return unitVector(tables().spectrum(tables().pairsOf(p.points))) }
+
+// TestDocsTables holds real fingers to the same limits.
+func TestPolicyKeepsGeneratedStrangersOut(t *testing.T) {
+	slow.Skip(t)
+	j, known, victims := newJudge(t), []printSet{generatedSet(t, 10)}, []printSet{generatedSet(t, 0)}
+	outcomes := map[string]outcome{}
+	for _, trial := range trials {
+		outcomes[trial.name] = j.run(trial, victims)
+	}
+	assert.Zero(t, outcomes[trials[0].name].enrolmentsRefused.count)
+	assert.Zero(t, outcomes[trials[0].name].ownersRefused.count)
+	for name, o := range outcomes {
+		assert.Greater(t, o.strangersAccepted.of, 2000, name)
+		assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, name)
+	}
+	byPrints, byVectors := j.craftedShares(known, victims)
+	assert.LessOrEqual(t, max(byPrints, byVectors), 100*eval.DefaultMaxCrafted)
+	byPrints, byVectors = j.craftedShares(known, known)
+	assert.Greater(t, min(byPrints, byVectors), 30.0, "the crafting works on the fingers that it knows")
+}
