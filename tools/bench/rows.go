@@ -138,6 +138,8 @@ func toolRows() (rows []row) {
 			versus("numpy", peers.time("Read", form), goal))
 	}
 	return append(rows,
+		measure("Go", fingerprints.time("Print", 50), "fingerprint: embed 50 minutiae").atMost(2*millisecond),
+		measure("Go", fingerprints.time("Print", 255), "fingerprint: embed 255 minutiae").atMost(2*millisecond),
 		measure("Go", fingerprints.time("Embed", 300), "fingerprint: embed against 300 prints").atMost(20*millisecond),
 		measure("Go", fingerprints.time("Embed", 3000), "fingerprint: embed against 3,000 prints").atMost(200*millisecond),
 		measure("Go", fingerprints.time("ReadModel", 300), "fingerprint: read a model of 300 prints"),
