@@ -86,14 +86,17 @@ trials: web/node_modules/.package-lock.json
 test-go: web
 	go test -p 1 -timeout 40m ./...
 
-# Every kernel must give the same bytes: plain, at each vector width, and on arm64.
+# Every kernel must give the same bytes: plain, at each vector width, and on arm64. So must fingerprints, also in wasm,
+# whose loader has room for only a small environment.
 test-kernels:
 	$(PLAIN) go test $(KERNEL_PACKAGES)
 	GODEBUG=simd=128 go test $(KERNEL_PACKAGES)
 	if grep -qs avx2 /proc/cpuinfo; then GODEBUG=simd=256 go test $(KERNEL_PACKAGES); fi
+	GOOS=js GOARCH=wasm go test -exec "env -i 'PATH=$$PATH' '$$(go env GOROOT)/lib/wasm/go_js_wasm_exec'" -run Golden ./fingerprint
 ifeq ($(shell uname -sm),Linux x86_64)
 	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Golden|Reference' ./core
 	GOARCH=arm64 GOEXPERIMENT= go test -exec qemu-aarch64 -run 'Golden|Reference' ./core
+	GOARCH=arm64 go test -exec qemu-aarch64 -run Golden ./fingerprint
 endif
 
 fuzz:
