@@ -48,7 +48,8 @@ func BenchmarkEmbed(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				prints, err := Read(strings.NewReader(texts[i%len(texts)]))
 				require.NoError(b, err)
-				model.Embed(prints[0])
+				_, err = model.Embed(prints[0])
+				require.NoError(b, err)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
@@ -66,6 +67,7 @@ func accuracyTable(t *testing.T, sets map[string]printSet) string {
 		}
 	}
 	row("Mean", means)
+	manual.Says(t, "../README.md", "%.1f%% equal error rate protected", 100*means[1])
 	assert.LessOrEqual(t, means[0], 0.04)
 	assert.LessOrEqual(t, means[1]-means[0], 0.003)
 	return table.String()
@@ -88,7 +90,7 @@ func papersTable(t *testing.T, set printSet) []float64 {
 	return slices.Concat(
 		[]float64{eval.FromScores(genuine, impostor).EER},
 		equalErrorRates(t, test.dataset(t, papersEmbedder(t, training)), options),
-		equalErrorRates(t, test.dataset(t, mustTrain(t, training).Embed), options, "grp", "urp", "sign"))
+		equalErrorRates(t, test.dataset(t, mustTrain(t, training).EmbedUnchecked), options, "grp", "urp", "sign"))
 }
 
 func policyTable(t *testing.T, sets map[string]printSet) string {
@@ -110,19 +112,57 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 			assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, trial.name)
 		}
 		table.WriteString("\n")
-		if trial.name == trials[0].name {
+		if trial.name == usual.name {
 			assert.LessOrEqual(t, max(outcomes[0].strangersAccepted.percent(), outcomes[1].strangersAccepted.percent()), 0.01)
-			refused := share{outcomes[0].enrolmentsRefused.count + outcomes[1].enrolmentsRefused.count,
-				outcomes[0].enrolmentsRefused.of + outcomes[1].enrolmentsRefused.of}
-			manual.Says(t, page, "%.0f%% of runs of three were refused", refused.percent())
+			reported := outcomes[1]
+			manual.Says(t, "../README.md", "the built-in policy refuses %.0f%% of owners", reported.ownersRefused.percent())
+			assert.Contains(t, servertest.Builtin(t, "fingerprint")[0].Note, fmt.Sprintf("%.1f%% of owners were refused, %d of %d strangers",
+				reported.ownersRefused.percent(), reported.strangersAccepted.count, reported.strangersAccepted.of))
 		}
 	}
-	tuningByPrints, tuningByVectors := j.craftedShares(others, tuning)
-	othersByPrints, othersByVectors := j.craftedShares(tuning, others)
-	assert.LessOrEqual(t, max(tuningByPrints, tuningByVectors, othersByPrints, othersByVectors), 100*eval.DefaultMaxCrafted)
-	fmt.Fprintf(&table, "| Ten crafted prints | | %.1f%% of accounts | | %.1f%% of accounts |\n", tuningByPrints, othersByPrints)
-	fmt.Fprintf(&table, "| Ten crafted vectors | | %.1f%% of accounts | | %.1f%% of accounts |\n", tuningByVectors, othersByVectors)
+	guessed := func(name string, ofTuning, ofOthers float64) float64 {
+		fmt.Fprintf(&table, "| %s | | %.1f%% of accounts | | %.1f%% of accounts |\n", name, ofTuning, ofOthers)
+		return max(ofTuning, ofOthers)
+	}
+	fromOthers, fromTuning := flowGuesses(others), flowGuesses(tuning)
+	worst := max(
+		guessed("Ten crafted prints", j.guessedShare(craftedPrints(t, others), usual, tuning), j.guessedShare(craftedPrints(t, tuning), usual, others)),
+		guessed("Ten crafted vectors", j.craftedShare(others, tuning), j.craftedShare(tuning, others)),
+		guessed("Ten from 4,000 invented prints", j.guessedShare(fromOthers, usual, tuning), j.guessedShare(fromTuning, usual, others)))
+	assert.LessOrEqual(t, worst, 100*eval.DefaultMaxCrafted)
+	guessed("The same, against one smallest print", j.guessedShare(fromOthers, weakest, tuning), j.guessedShare(fromTuning, weakest, others))
 	return table.String()
+}
+
+func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
+	link := servertest.Builtin(t, "fingerprint")[0].LinkCosine
+	var small, unlike, mixesTaken share
+	var sizes []int
+	isRefused := func(vector []float32) bool { return vector == nil }
+	for _, set := range readFVC(t, ".iso") {
+		vectors, rng := set.vectors(whole, 0), rand.New(rand.NewPCG(1, 0))
+		for i, s := range set {
+			run := pick(vectors, set.run(i, usual.enrolled))
+			tooSmall := slices.ContainsFunc(run, isRefused)
+			small.add(tooSmall)
+			unlike.add(!tooSmall && core.CheckOnePerson(run, link) != nil)
+			if tooSmall || core.CheckOnePerson(run[:2], link) != nil {
+				continue
+			}
+			for k, other := range set {
+				if other.finger != s.finger && other.impression == s.impression && vectors[k] != nil {
+					mixesTaken.add(core.CheckOnePerson([][]float32{run[0], run[1], vectors[k]}, link) == nil)
+				}
+			}
+			if s.impression == 1 {
+				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points), rng)))
+			}
+		}
+	}
+	slices.Sort(sizes)
+	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
+	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
+	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())
 }
 
 func TestDocsOnWhomAModelRefuses(t *testing.T) {
@@ -136,15 +176,16 @@ func TestDocsOnWhomAModelRefuses(t *testing.T) {
 			}
 		}
 		for _, probe := range set.test() {
-			strangersTaken.add(others.Check(probe.print) == nil)
-			if own.Check(probe.print) == nil {
+			code := probe.print.cylinderCode()
+			strangersTaken.add(others.knows(code, others.scores(code)))
+			if _, err := own.Embed(probe.print); err == nil {
 				ownersLost.add(false)
 				continue
 			}
 			enrolled := set.training().where(func(s sample) bool { return s.finger == probe.finger })
-			account, err := core.Average(slices.Collect(own.EmbedAll(enrolled.prints())))
+			account, err := core.Average(embedAll(own, enrolled.prints()))
 			require.NoError(t, err)
-			ownersLost.add(cosine(account, own.Embed(probe.print)) >= kioskCosine)
+			ownersLost.add(cosine(account, own.EmbedUnchecked(probe.print)) >= kioskCosine)
 		}
 	}
 	t.Logf("%+v owners lost, %+v strangers taken", ownersLost, strangersTaken)

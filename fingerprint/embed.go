@@ -9,7 +9,7 @@ import (
 // Dim is the length of the vectors that Embed returns.
 const Dim = 4096
 
-// fewestPairs is about what 15 minutiae give. Among fewer, one chance agreement is much of a match.
+// fewestPairs is about what 14 minutiae give. Among fewer, one chance agreement is much of a match.
 const fewestPairs = 60
 
 // ErrTooSmall is the refusal of a print that strangers would match too often. Another scan usually cures it.

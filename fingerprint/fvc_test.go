@@ -98,13 +98,17 @@ func equalErrorRates(t *testing.T, data *eval.Dataset, options eval.Options, sch
 	plain, err := eval.Plain(t.Context(), data, options)
 	require.NoError(t, err)
 	rates := []float64{plain.EER}
-	options.Keys = 5
 	for _, name := range schemes {
 		scheme, err := core.ParseScheme(name)
 		require.NoError(t, err)
-		result, err := eval.Run(t.Context(), data, []core.Scheme{scheme}, nil, options)
-		require.NoError(t, err)
-		rates = append(rates, result.Schemes[0].EER)
+		const keys = 5
+		var mean float64
+		for options.Seed = range uint64(keys) {
+			protected, err := eval.Protected(t.Context(), data, scheme, options)
+			require.NoError(t, err)
+			mean += protected.EER / keys
+		}
+		rates = append(rates, mean)
 	}
 	return rates
 }
@@ -134,7 +138,7 @@ func TestAccuracyUnderThePapersProtocol(t *testing.T) {
 	slow.Skip(t)
 	for name, set := range targetSets(t) {
 		model := mustTrain(t, set.training().prints())
-		data := set.test().dataset(t, model.Embed)
+		data := set.test().dataset(t, model.EmbedUnchecked)
 		papers := set.test().dataset(t, papersEmbedder(t, set.training().prints()))
 		for _, protocol := range []eval.Protocol{eval.FVC, eval.AllPairs} {
 			assert.LessOrEqual(t, equalErrorRates(t, papers, eval.Options{Protocol: protocol})[0], 0.02, name)

@@ -52,7 +52,7 @@ func TestGoldenModel(t *testing.T) {
 	written, err := model.MarshalBinary()
 	require.NoError(t, err)
 	assert.Equal(t, testFile(t, "v1.model"), written)
-	assertGolden(t, "v1.json", 7, model.Embed)
+	assertGolden(t, "v1.json", 7, model.EmbedUnchecked)
 }
 
 func TestGoldenTables(t *testing.T) {

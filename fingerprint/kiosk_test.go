@@ -31,10 +31,10 @@ func (a *attempts) add(t *testing.T, set printSet, counts func(finger int) bool)
 		samples := map[int][][]float32{}
 		for _, s := range training {
 			if counts(s.finger) {
-				samples[s.finger] = append(samples[s.finger], model.Embed(s.print))
+				samples[s.finger] = append(samples[s.finger], model.EmbedUnchecked(s.print))
 			}
 		}
-		probes := slices.Collect(model.EmbedAll(set.test().prints()))
+		probes := embedAll(model, set.test().prints())
 		for finger, vectors := range samples {
 			enrolled, err := core.Average(vectors)
 			require.NoError(t, err)
@@ -47,6 +47,13 @@ func (a *attempts) add(t *testing.T, set printSet, counts func(finger int) bool)
 			}
 		}
 	}
+}
+
+func embedAll(model *Model, prints []*Print) (vectors [][]float32) {
+	for _, p := range prints {
+		vectors = append(vectors, model.EmbedUnchecked(p))
+	}
+	return vectors
 }
 
 func passed(cosines []float64) float64 {

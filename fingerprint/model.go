@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math/bits"
-	"runtime"
 	"slices"
-	"sync"
 )
 
 const (
@@ -47,27 +44,48 @@ func (m *Model) Dim() int { return len(m.prints) - 1 + ballastDim }
 // ErrUnknownFinger is the refusal of a print that a Model cannot tell from a stranger's.
 var ErrUnknownFinger = errors.New("the print resembles no finger that the model was trained on")
 
-// Check returns ErrUnknownFinger unless the print resembles one of the training prints. A credential from any other
-// print mostly refuses its owner, and lets strangers in.
-func (m *Model) Check(p *Print) error {
-	match, code := newMatcher(), p.cylinderCode()
-	least := int64(leastResemblance + resemblanceStep*bits.Len(uint(len(m.prints)/32)))
-	for _, trained := range m.prints {
-		if trained.digest == code.digest || match.score(code, trained, wholePrint) >= least {
-			return nil
-		}
+// Embed returns the vector of a print: equations 3 to 5 of Jin et al., then the ballast. One model and one print give
+// the same bits on every platform and in every release.
+//
+// It returns ErrUnknownFinger unless the print resembles one of the training prints. A credential from any other
+// print would mostly refuse its owner, and let strangers in.
+func (m *Model) Embed(p *Print) ([]float32, error) {
+	code := p.cylinderCode()
+	scores := m.scores(code)
+	if !m.knows(code, scores) {
+		return nil, ErrUnknownFinger
 	}
-	return ErrUnknownFinger
+	return m.project(code, scores), nil
 }
 
-// Embed returns the vector of a print, which should have passed Check: equations 3 to 5 of Jin et al., then the ballast.
-// One model and one print give the same bits on every platform and in every release.
-func (m *Model) Embed(p *Print) []float32 {
-	match, code, n := newMatcher(), p.cylinderCode(), len(m.prints)
+// EmbedUnchecked is Embed for any finger. It is for measuring how strangers score, never for enrolment.
+func (m *Model) EmbedUnchecked(p *Print) []float32 {
+	code := p.cylinderCode()
+	return m.project(code, m.scores(code))
+}
+
+// scores compares a print with each training print.
+func (m *Model) scores(code *cylinderCode) []int64 {
+	match, scores := newMatcher(), make([]int64, len(m.prints))
+	for i, trained := range m.prints {
+		scores[i] = match.score(code, trained, wholePrint)
+	}
+	return scores
+}
+
+// knows also takes the training prints themselves, as a small one scores little even against itself.
+func (m *Model) knows(code *cylinderCode, scores []int64) bool {
+	least := int64(leastResemblance + resemblanceStep*bits.Len(uint(len(m.prints)/32)))
+	return slices.Max(scores) >= least ||
+		slices.ContainsFunc(m.prints, func(trained *cylinderCode) bool { return trained.digest == code.digest })
+}
+
+func (m *Model) project(code *cylinderCode, scores []int64) []float32 {
+	t, n := tables(), len(m.prints)
 	row := make([]int64, n)
 	var sum int64
-	for i, trained := range m.prints {
-		row[i] = match.kernelValue(code, trained)
+	for i, score := range scores {
+		row[i] = t.kernelValue(score)
 		sum += row[i]
 	}
 	// Exact axes would cancel the mean by themselves; rounded ones would let some through.
@@ -89,29 +107,9 @@ func (m *Model) Embed(p *Print) []float32 {
 	return vector
 }
 
-// EmbedAll yields the vectors of prints in order, working on every core.
-func (m *Model) EmbedAll(prints []*Print) iter.Seq[[]float32] {
-	return func(yield func([]float32) bool) {
-		for batch := range slices.Chunk(prints, 8*runtime.GOMAXPROCS(0)) {
-			vectors := make([][]float32, len(batch))
-			var group sync.WaitGroup
-			for i, p := range batch {
-				group.Go(func() { vectors[i] = m.Embed(p) })
-			}
-			group.Wait()
-			for _, vector := range vectors {
-				if !yield(vector) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // kernelValue is exp(−(1 − S)²/2σ²) in kernel units, interpolated from the table.
-func (m *matcher) kernelValue(a, b *cylinderCode) int64 {
+func (t *lookup) kernelValue(score int64) int64 {
 	const step = scoreUnit / kernelSteps
-	score := m.score(a, b, wholePrint)
-	below, above := int64(m.kernel[score/step]), int64(m.kernel[score/step+1])
+	below, above := int64(t.kernel[score/step]), int64(t.kernel[score/step+1])
 	return below + (above-below)*(score%step)/step
 }

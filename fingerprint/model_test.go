@@ -16,8 +16,8 @@ func TestOnlyTheSameTrainedFingerIsClose(t *testing.T) {
 	model := mustTrain(t, trainingPrints(t, 3*trained))
 	var enrolled, probes [][]float32
 	for finger := range trained + strangers {
-		enrolled = append(enrolled, model.Embed(mustPrint(t, touch(finger, 4))))
-		probes = append(probes, model.Embed(mustPrint(t, touch(finger, 5))))
+		enrolled = append(enrolled, model.EmbedUnchecked(mustPrint(t, touch(finger, 4))))
+		probes = append(probes, model.EmbedUnchecked(mustPrint(t, touch(finger, 5))))
 	}
 	passWithoutBallast := 0
 	for i, a := range enrolled {
@@ -36,28 +36,22 @@ func TestOnlyTheSameTrainedFingerIsClose(t *testing.T) {
 	assert.Greater(t, passWithoutBallast, 50, "the ballast is what keeps strangers out")
 }
 
-func TestCheckRefusesFingersThatWereNotTrained(t *testing.T) {
+func TestModelRefusesFingersThatWereNotTrained(t *testing.T) {
 	const trained = 4
 	tiny := mustPrint(t, scattered(1, MinMinutiae, 60, 60))
 	model := mustTrain(t, append(trainingPrints(t, 3*trained), tiny))
-	require.NoError(t, model.Check(tiny))
+	_, err := model.Embed(tiny)
+	require.NoError(t, err)
 	for finger := range 40 {
-		if err := model.Check(mustPrint(t, touch(finger, 4))); finger < trained {
+		p := mustPrint(t, touch(finger, 4))
+		if vector, err := model.Embed(p); finger < trained {
 			require.NoError(t, err, "finger %d", finger)
+			assert.Equal(t, model.EmbedUnchecked(p), vector)
 		} else {
 			require.ErrorIs(t, err, ErrUnknownFinger, "finger %d", finger)
+			assert.Nil(t, vector)
 		}
 	}
-}
-
-func TestEmbedAllKeepsTheOrder(t *testing.T) {
-	prints := trainingPrints(t, 70)
-	model := mustTrain(t, prints[:MinTraining])
-	var want [][]float32
-	for _, p := range prints {
-		want = append(want, model.Embed(p))
-	}
-	assert.Equal(t, want, slices.Collect(model.EmbedAll(prints)))
 }
 
 func TestTrainLimits(t *testing.T) {

@@ -66,8 +66,10 @@ func FuzzReadModel(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			require.Len(t, model.Embed(probe), model.Dim())
-			require.GreaterOrEqual(t, newMatcher().kernelValue(model.prints[0], model.prints[0]), int64(0))
+			require.Len(t, model.EmbedUnchecked(probe), model.Dim())
+			vector, err := model.Embed(printOf(model.prints[0]))
+			require.NoError(t, err)
+			require.Len(t, vector, model.Dim())
 			written, err := model.MarshalBinary()
 			require.NoError(t, err)
 			require.Equal(t, file, written)

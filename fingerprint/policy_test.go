@@ -121,13 +121,18 @@ type trial struct {
 	enrol, present scan
 }
 
+var (
+	usual   = trial{"Three prints enrolled", 3, whole, whole}
+	weakest = trial{"The same, against one such print", 1, smallest, smallest}
+)
+
 var trials = []trial{
-	{"Three prints enrolled", 3, whole, whole},
+	usual,
 	{"One print enrolled", 1, whole, whole},
 	{"Finger turned by 45°", 3, whole, askew},
 	{"Half of a print", 3, whole, half},
 	{"The smallest print that is taken", 3, whole, smallest},
-	{"The same, against one such print", 1, smallest, smallest},
+	weakest,
 }
 
 type outcome struct{ enrolmentsRefused, ownersRefused, strangersAccepted share }
@@ -139,19 +144,29 @@ type account struct {
 	template *core.Template
 }
 
-// accounts enrols from each impression and those that follow it. Some have no template.
+// run returns the places of an impression and those of its finger that follow it, going round after the last.
+func (s printSet) run(start, length int) (places []int) {
+	isSame := func(other sample) bool { return other.finger == s[start].finger }
+	first, impressions := slices.IndexFunc(s, isSame), len(s.where(isSame))
+	for n := range length {
+		places = append(places, first+(start-first+n)%impressions)
+	}
+	return places
+}
+
+func pick(vectors [][]float32, places []int) (picked [][]float32) {
+	for _, place := range places {
+		picked = append(picked, vectors[place])
+	}
+	return picked
+}
+
+// accounts enrols each run of a set. Some have no template.
 func (j judge) accounts(set printSet, enrolled int, change scan) (accounts []account) {
 	vectors := set.vectors(change, 1)
 	for i, s := range set {
-		first := slices.IndexFunc(set, func(other sample) bool { return other.finger == s.finger })
-		impressions := len(set.where(func(other sample) bool { return other.finger == s.finger }))
-		a, chosen := account{finger: s.finger}, [][]float32(nil)
-		for n := range enrolled {
-			place := first + (i-first+n)%impressions
-			a.samples, chosen = append(a.samples, place), append(chosen, vectors[place])
-		}
-		a.template = j.template(chosen...)
-		accounts = append(accounts, a)
+		places := set.run(i, enrolled)
+		accounts = append(accounts, account{s.finger, places, j.template(pick(vectors, places)...)})
 	}
 	return accounts
 }
@@ -180,9 +195,9 @@ func (j judge) run(trial trial, sets []printSet) (o outcome) {
 	return o
 }
 
-// craftedPrints returns ten prints from someone who knows the method and other people's fingers. Six of those have
+// craftedPrints returns the vectors of ten prints from someone who knows the method and other people's fingers. Six have
 // climbed towards the mean of half of them, and four are as dense or as regular as a print can be.
-func craftedPrints(t *testing.T, known []printSet) (prints [][]Minutia) {
+func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 	const climbers, steps = 6, 400
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(3, 0))
 	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points)) != nil })
@@ -202,7 +217,7 @@ func craftedPrints(t *testing.T, known []printSet) (prints [][]Minutia) {
 			}
 		}
 		require.Greater(t, likeness, start)
-		prints = append(prints, best)
+		guesses = append(guesses, mustEmbed(t, best))
 	}
 	var grid, alternating, whorl []Minutia
 	for i := range 64 {
@@ -210,28 +225,37 @@ func craftedPrints(t *testing.T, known []printSet) (prints [][]Minutia) {
 		grid, alternating = append(grid, Minutia{x, y, 10}), append(alternating, Minutia{x, y, float64(i % 2 * 180)})
 		whorl = append(whorl, Minutia{x, y, math.Atan2(-y, x)*180/math.Pi + 90})
 	}
-	return append(prints, grid, alternating, whorl, scattered(4, MaxMinutiae, 300, 400))
+	for _, minutiae := range [][]Minutia{grid, alternating, whorl, scattered(4, MaxMinutiae, 300, 400)} {
+		guesses = append(guesses, mustEmbed(t, minutiae))
+	}
+	return guesses
 }
 
-// craftedShares returns the percentages of the victims' accounts that ten crafted prints pass, and ten crafted vectors.
-func (j judge) craftedShares(known, victims []printSet) (byPrints, byVectors float64) {
+// guessedShare returns the percentage of accounts, enrolled as in a trial, that one of ten guesses passes.
+func (j judge) guessedShare(guesses [][]float32, trial trial, victims []printSet) float64 {
+	require.Len(j.t, guesses, protocol.MaxFailuresInARow)
 	var probes []*core.Template
-	for _, minutiae := range craftedPrints(j.t, known) {
-		probes = append(probes, j.template(mustEmbed(j.t, minutiae)))
+	for _, guess := range guesses {
+		probes = append(probes, j.template(guess))
+		require.NotNil(j.t, probes[len(probes)-1])
 	}
-	require.Len(j.t, probes, protocol.MaxFailuresInARow)
 	var passed share
 	for _, set := range victims {
-		for _, a := range j.accounts(set, 3, whole) {
+		for _, a := range j.accounts(set, trial.enrolled, trial.enrol) {
 			if a.template != nil {
 				passed.add(slices.ContainsFunc(probes, func(probe *core.Template) bool { return j.passes(a.template, probe) }))
 			}
 		}
 	}
-	byVectors, err := eval.CraftedShare(j.t.Context(), pooled(known).dataset(j.t, anySize), pooled(victims).dataset(j.t, anySize),
+	return passed.percent()
+}
+
+// craftedShare is guessedShare for the guesser of "faceveil calibrate", and the usual enrolment.
+func (j judge) craftedShare(known, victims []printSet) float64 {
+	passed, err := eval.CraftedShare(j.t.Context(), pooled(known).dataset(j.t, anySize), pooled(victims).dataset(j.t, anySize),
 		j.protector.Profile(), j.minScore, eval.Options{Enroll: 3, Keys: 8})
 	require.NoError(j.t, err)
-	return passed.percent(), 100 * byVectors
+	return 100 * passed
 }
 
 // pooled keeps the fingers of different sets apart.
@@ -255,14 +279,14 @@ func TestPolicyKeepsGeneratedStrangersOut(t *testing.T) {
 	for _, trial := range trials {
 		outcomes[trial.name] = j.run(trial, victims)
 	}
-	assert.Zero(t, outcomes[trials[0].name].enrolmentsRefused.count)
-	assert.Zero(t, outcomes[trials[0].name].ownersRefused.count)
+	assert.Zero(t, outcomes[usual.name].enrolmentsRefused.count)
+	assert.Zero(t, outcomes[usual.name].ownersRefused.count)
 	for name, o := range outcomes {
 		assert.Greater(t, o.strangersAccepted.of, 2000, name)
 		assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, name)
 	}
-	byPrints, byVectors := j.craftedShares(known, victims)
-	assert.LessOrEqual(t, max(byPrints, byVectors), 100*eval.DefaultMaxCrafted)
-	byPrints, byVectors = j.craftedShares(known, known)
-	assert.Greater(t, min(byPrints, byVectors), 30.0, "the crafting works on the fingers that it knows")
+	prints := craftedPrints(t, known)
+	assert.LessOrEqual(t, max(j.guessedShare(prints, usual, victims), j.craftedShare(known, victims)), 100*eval.DefaultMaxCrafted)
+	assert.Greater(t, min(j.guessedShare(prints, usual, known), j.craftedShare(known, known)), 30.0,
+		"the crafting works on the fingers that it knows")
 }

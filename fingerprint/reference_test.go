@@ -201,7 +201,7 @@ func TestVectorsAreKernelPCA(t *testing.T) {
 	centred.Product(centring, mat.DenseCopyOf(centred), centring)
 
 	probe := mustPrint(t, touch(2, 5))
-	vector, previous := model.Embed(probe), math.Inf(1)
+	vector, previous := model.EmbedUnchecked(probe), math.Inf(1)
 	require.Len(t, vector, model.Dim())
 	for k := range n - 1 {
 		axis := make([]float64, n)

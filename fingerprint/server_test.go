@@ -62,7 +62,7 @@ func testKiosk(t *testing.T, set printSet) {
 		Policies: []server.Policy{{Model: "kiosk", Dim: model.Dim(), MinCosine: kioskCosine, LinkCosine: kioskLink}},
 	})
 	vector := func(finger, impression int) []float32 {
-		return model.Embed(set[finger*impressions+impression-1].print)
+		return model.EmbedUnchecked(set[finger*impressions+impression-1].print)
 	}
 	for finger := range users {
 		scans := [][]float32{vector(finger, 1), vector(finger, 2), vector(finger, 3)}
@@ -79,7 +79,7 @@ func testKiosk(t *testing.T, set printSet) {
 		require.NoError(t, err, "finger %d", finger)
 		assert.NotEmpty(t, reply.Token)
 
-		_, err = srv.Client.SignIn(t.Context(), credential, model.Embed(printOf(model.prints[3*finger])), "")
+		_, err = srv.Client.SignIn(t.Context(), credential, model.EmbedUnchecked(printOf(model.prints[3*finger])), "")
 		require.NoError(t, err, "the docs warn that the model and a credential are enough to sign in")
 	}
 }

@@ -73,7 +73,8 @@ func kernelMatrix(ctx context.Context, prints []*Print, progress func(float64)) 
 			}
 			match := newMatcher()
 			for j := i; j < len(prints); j++ {
-				kernel.SetSym(i, j, float64(match.kernelValue(p.cylinderCode(), prints[j].cylinderCode()))/kernelUnit)
+				score := match.score(p.cylinderCode(), prints[j].cylinderCode(), wholePrint)
+				kernel.SetSym(i, j, float64(match.kernelValue(score))/kernelUnit)
 			}
 			if progress != nil {
 				progress(float64(done.Add(int64(len(prints)-i))) / comparisons)

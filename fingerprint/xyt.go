@@ -14,7 +14,7 @@ const (
 	bestQuality       = 100
 )
 
-var errHeaderOnXYT = errors.New("these look like the rows of an NBIS .xyt, whose y runs up, under a header: " +
+var errHeaderOnXYT = errors.New("these look like the rows of an NBIS .xyt under a header, so it is unclear which way y runs: " +
 	"remove the header, or call the column `y_down` if they have been converted")
 
 // xytConversion returns the function that brings mindtct's minutiae to our conventions,

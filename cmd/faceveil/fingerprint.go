@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/faceveil/faceveil/cmd/faceveil/internal/secretfile"
 	"github.com/faceveil/faceveil/eval/report"
@@ -57,11 +59,7 @@ that they were enrolled with.`,
 			if _, err := os.Stat(filepath.Dir(output)); err != nil {
 				return err
 			}
-			var prints []*fingerprint.Print
-			err := eachPrint(paths, func(p *fingerprint.Print) error {
-				prints = append(prints, p)
-				return nil
-			})
+			prints, err := mapPrints(paths, func(p *fingerprint.Print) (*fingerprint.Print, error) { return p, nil })
 			if err != nil {
 				return err
 			}
@@ -101,21 +99,25 @@ If any print is too small, or with --model resembles no trained finger, it is na
 		Example: "  faceveil fingerprint embed scan.iso | faceveil verify --credential ada.credential -",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			var vectors iter.Seq[[]float32]
-			var err error
-			switch {
-			case cmd.Flags().Changed("model"):
-				vectors, err = embedWithModel(paths, modelPath, keepUnknown)
-			case keepUnknown:
+			embed, err := fingerprint.Embed, error(nil)
+			if cmd.Flags().Changed("model") {
+				embed, err = modelEmbedder(modelPath, keepUnknown)
+			} else if keepUnknown {
 				err = errors.New("--keep-unknown needs --model: without one, every finger is known")
-			default:
-				vectors, err = embedPrints(paths)
+			}
+			if err != nil {
+				return err
+			}
+			// Every print is embedded before one is printed, so that a pipe never gets half of the rows.
+			vectors, err := mapPrints(paths, embed)
+			if errors.Is(err, fingerprint.ErrUnknownFinger) {
+				err = fmt.Errorf("%w\nhint: scan the finger again; without --model, any finger can enrol", err)
 			}
 			if err != nil {
 				return err
 			}
 			encoder := json.NewEncoder(cmd.OutOrStdout())
-			for vector := range vectors {
+			for _, vector := range vectors {
 				if err := encoder.Encode(vector); err != nil {
 					return err
 				}
@@ -128,60 +130,61 @@ If any print is too small, or with --model resembles no trained finger, it is na
 	return cmd
 }
 
-func embedPrints(paths []string) (iter.Seq[[]float32], error) {
-	var vectors [][]float32
-	err := eachPrint(paths, func(p *fingerprint.Print) error {
-		vector, err := fingerprint.Embed(p)
-		vectors = append(vectors, vector)
-		return err
-	})
-	return slices.Values(vectors), err
-}
-
-func embedWithModel(paths []string, modelPath string, keepUnknown bool) (iter.Seq[[]float32], error) {
+func modelEmbedder(path string, keepUnknown bool) (func(*fingerprint.Print) ([]float32, error), error) {
 	var model *fingerprint.Model
-	err := textfile.With(modelPath, func(r io.Reader) (err error) {
+	err := textfile.With(path, func(r io.Reader) (err error) {
 		model, err = fingerprint.ReadModel(r)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	if keepUnknown {
+		return func(p *fingerprint.Print) ([]float32, error) { return model.EmbedUnchecked(p), nil }, err
 	}
-	var prints []*fingerprint.Print
-	err = eachPrint(paths, func(p *fingerprint.Print) error {
-		if prints = append(prints, p); keepUnknown {
-			return nil
-		}
-		return model.Check(p)
-	})
-	if errors.Is(err, fingerprint.ErrUnknownFinger) {
-		err = fmt.Errorf("%w\nhint: scan the finger again; without --model, any finger can enrol", err)
-	}
-	return model.EmbedAll(prints), err
+	return model.Embed, err
 }
 
-// eachPrint goes through every file before anything is printed, so that a pipe never gets half of the rows.
-// It names the first few that are refused.
-func eachPrint(paths []string, use func(*fingerprint.Print) error) error {
+// mapPrints converts the prints of the files on every core, and keeps their order.
+// Its error names the first few files that are refused.
+func mapPrints[T any](paths []string, convert func(*fingerprint.Print) (T, error)) ([]T, error) {
 	const mostNamed = 20
-	var refusals []error
-	for _, path := range paths {
-		err := textfile.With(path, func(r io.Reader) error {
-			prints, err := fingerprint.Read(r)
-			for i, p := range prints {
-				if err := use(p); err != nil && len(prints) > 1 {
-					return fmt.Errorf("finger view %d: %w", i+1, err)
-				} else if err != nil {
-					return err
-				}
-			}
-			return err
-		})
-		if err != nil {
-			if refusals = append(refusals, err); len(refusals) == mostNamed {
-				break
-			}
-		}
+	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+		return nil, errors.New(`"-" is given twice, and standard input can be read only once`)
 	}
-	return errors.Join(refusals...)
+	results, refusals := make([][]T, len(paths)), make([]error, len(paths))
+	var refused atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(paths) && refused.Load() < mostNamed; i++ {
+		group.Go(func() error {
+			if results[i], refusals[i] = mapFile(paths[i], convert); refusals[i] != nil {
+				refused.Add(1)
+			}
+			return refusals[i]
+		})
+	}
+	if group.Wait() != nil {
+		refusals = slices.DeleteFunc(refusals, func(err error) bool { return err == nil })
+		return nil, errors.Join(refusals[:min(len(refusals), mostNamed)]...)
+	}
+	return slices.Concat(results...), nil
+}
+
+func mapFile[T any](path string, convert func(*fingerprint.Print) (T, error)) (results []T, err error) {
+	err = textfile.With(path, func(r io.Reader) error {
+		prints, err := fingerprint.Read(r)
+		if err != nil {
+			return err
+		}
+		for i, p := range prints {
+			result, err := convert(p)
+			if err != nil && len(prints) > 1 {
+				err = fmt.Errorf("finger view %d: %w", i+1, err)
+			}
+			if err != nil {
+				return err
+			}
+			results = append(results, result)
+		}
+		return nil
+	})
+	return results, err
 }
