@@ -18,7 +18,6 @@ import (
 
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/manual"
-	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/eval"
 )
 
@@ -53,7 +52,7 @@ func accuracyTable(t *testing.T, sets map[string]printSet) string {
 		}
 		table.WriteString("\n")
 	}
-	scheme := servertest.Builtin(t, "fingerprint")[0].Scheme
+	scheme := builtinPolicy(t).Scheme
 	var means []float64
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		rates := slices.Concat(equalErrorRates(t, sets[name].dataset(t, anySize), eval.Options{Enroll: 3}, scheme), papersTable(t, sets[name]))
@@ -103,7 +102,7 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 		}
 	}
 	var table strings.Builder
-	j := newJudge(t)
+	j := newJudge(t, builtinPolicy(t))
 	for _, trial := range trials {
 		table.WriteString("| " + trial.name + " |")
 		outcomes := []outcome{j.run(trial, tuning), j.run(trial, others)}
@@ -116,7 +115,7 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 			assert.LessOrEqual(t, max(outcomes[0].strangersAccepted.percent(), outcomes[1].strangersAccepted.percent()), 0.01)
 			reported := outcomes[1]
 			manual.Says(t, "../README.md", "the built-in policy refuses %.0f%% of owners", reported.ownersRefused.percent())
-			assert.Contains(t, servertest.Builtin(t, "fingerprint")[0].Note, fmt.Sprintf("%.1f%% of owners were refused, %d of %d strangers",
+			assert.Contains(t, builtinPolicy(t).Note, fmt.Sprintf("%.1f%% of owners were refused, %d of %d strangers",
 				reported.ownersRefused.percent(), reported.strangersAccepted.count, reported.strangersAccepted.of))
 		}
 	}
@@ -128,14 +127,18 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 	worst := max(
 		guessed("Ten crafted prints", j.guessedShare(craftedPrints(t, others), usual, tuning), j.guessedShare(craftedPrints(t, tuning), usual, others)),
 		guessed("Ten crafted vectors", j.craftedShare(others, tuning), j.craftedShare(tuning, others)),
-		guessed("Ten from 4,000 invented prints", j.guessedShare(fromOthers, usual, tuning), j.guessedShare(fromTuning, usual, others)))
+		guessed("Ten from 14,000 invented prints", j.guessedShare(fromOthers, usual, tuning), j.guessedShare(fromTuning, usual, others)))
 	assert.LessOrEqual(t, worst, 100*eval.DefaultMaxCrafted)
 	guessed("The same, against one smallest print", j.guessedShare(fromOthers, weakest, tuning), j.guessedShare(fromTuning, weakest, others))
+	looser := builtinPolicy(t)
+	manual.Says(t, page, "a cosine of %v,", looser.MinCosine)
+	looser.MinCosine = 0.16
+	manual.Says(t, page, "At 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, usual, tuning))
 	return table.String()
 }
 
 func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
-	link := servertest.Builtin(t, "fingerprint")[0].LinkCosine
+	link := builtinPolicy(t).LinkCosine
 	var small, unlike, mixesTaken share
 	var sizes []int
 	isRefused := func(vector []float32) bool { return vector == nil }

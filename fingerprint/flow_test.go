@@ -33,9 +33,9 @@ func inventedOn(minutiae []Minutia, rng *rand.Rand) (invented []Minutia) {
 // flowGuesses returns ten vectors from someone who makes up for knowing few fingers by inventing thousands with their
 // ridge flow. They are the principal axes of those, each both ways round.
 func flowGuesses(known []printSet) (guesses [][]float32) {
-	const inventions, rounds = 4000, 12
+	const inventions, rounds = 14_000, 12
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(5, 0))
-	vectors := blas32.General{Cols: Dim, Stride: Dim}
+	vectors := blas32.General{Cols: Dim, Stride: Dim, Data: make([]float32, 0, inventions*Dim)}
 	for i := range inventions {
 		if vector := vectorOf(inventedOn(minutiaeOf(all[i%len(all)].print.points), rng)); vector != nil {
 			vectors.Rows, vectors.Data = vectors.Rows+1, append(vectors.Data, vector...)

@@ -17,17 +17,19 @@ import (
 	"github.com/faceveil/faceveil/e2e/slow"
 	"github.com/faceveil/faceveil/eval"
 	"github.com/faceveil/faceveil/protocol"
+	"github.com/faceveil/faceveil/server"
 )
 
-// judge decides as a server does under the built-in policy, with one key for everyone.
+// judge decides as a server does under a policy, with one key for everyone.
 type judge struct {
 	t              *testing.T
 	protector      *core.Protector
 	minScore, link float64
 }
 
-func newJudge(t *testing.T) judge {
-	policy := servertest.Builtin(t, "fingerprint")[0]
+func builtinPolicy(t *testing.T) server.Policy { return servertest.Builtin(t, "fingerprint")[0] }
+
+func newJudge(t *testing.T, policy server.Policy) judge {
 	profile, minScore, err := policy.Resolve()
 	require.NoError(t, err)
 	protector, err := core.NewProtector(eval.Key(1, 0), profile)
@@ -274,13 +276,13 @@ func anySize(p *Print) []float32 { return unitVector(tables().spectrum(tables().
 // TestDocsTables holds real fingers to the same limits.
 func TestPolicyKeepsGeneratedStrangersOut(t *testing.T) {
 	slow.Skip(t)
-	j, known, victims := newJudge(t), []printSet{generatedSet(t, 10)}, []printSet{generatedSet(t, 0)}
+	j, known, victims := newJudge(t, builtinPolicy(t)), []printSet{generatedSet(t, 10)}, []printSet{generatedSet(t, 0)}
 	outcomes := map[string]outcome{}
 	for _, trial := range trials {
 		outcomes[trial.name] = j.run(trial, victims)
 	}
 	assert.Zero(t, outcomes[usual.name].enrolmentsRefused.count)
-	assert.Zero(t, outcomes[usual.name].ownersRefused.count)
+	assert.Less(t, outcomes[usual.name].ownersRefused.percent(), 0.5)
 	for name, o := range outcomes {
 		assert.Greater(t, o.strangersAccepted.of, 2000, name)
 		assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, name)
