@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval/attack"
 	"github.com/faceveil/faceveil/eval/report"
 	"github.com/faceveil/faceveil/server/database"
@@ -35,7 +34,7 @@ Everything runs inside this process, which opens no connection.`,
 			if err != nil {
 				return err
 			}
-			embeddings, identities, err := embedfile.ReadLabeled(args[0], input.labels)
+			embeddings, identities, err := input.read(args[0])
 			if err != nil {
 				return err
 			}

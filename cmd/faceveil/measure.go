@@ -1,18 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
 
-	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/eval/report"
 )
 
 // labeledInput is the flags of every command that measures on labelled embeddings.
@@ -32,6 +27,10 @@ func (in *labeledInput) addFlags(cmd *cobra.Command) {
 	}
 }
 
+func (in *labeledInput) read(embeddingsPath string) (embeddings [][]float32, identities []string, err error) {
+	return embedfile.ReadLabeled(embeddingsPath, in.labels)
+}
+
 // groupedInput adds the flag of the commands that give rates by group.
 type groupedInput struct {
 	labeledInput
@@ -47,7 +46,7 @@ func (in *groupedInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
 	if in.groups == "-" && (embeddingsPath == "-" || in.labels == "-") {
 		return nil, errors.New("only one file can come from standard input")
 	}
-	embeddings, identities, err := embedfile.ReadLabeled(embeddingsPath, in.labels)
+	embeddings, identities, err := in.read(embeddingsPath)
 	if err != nil {
 		return nil, err
 	}
@@ -60,68 +59,4 @@ func (in *groupedInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
 		return nil, err
 	}
 	return data.WithGroups(members)
-}
-
-// refuseZero checks numeric flags whose 0 the packages' options would take for "use the default".
-func refuseZero(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if cmd.Flags().Lookup(name).Value.String() == "0" {
-			return fmt.Errorf("--%s must be above 0", name)
-		}
-	}
-	return nil
-}
-
-// comparison is the flags of a command that sets schemes side by side: which ones, and how to present the findings.
-type comparison struct {
-	schemeTexts []string
-	asJSON      bool
-	reportPath  string
-}
-
-func (c *comparison) addFlags(cmd *cobra.Command, usualScheme string) {
-	cmd.Flags().StringArrayVar(&c.schemeTexts, "scheme", []string{usualScheme}, schemeUsage+", or all; repeatable")
-	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print JSON, with rates as fractions")
-	cmd.Flags().StringVar(&c.reportPath, "report", "", "also write a report with plots to `FILE.html`")
-}
-
-// prepare returns the schemes, and refuses a report's path before the work is done.
-func (c *comparison) prepare() (schemes []core.Scheme, err error) {
-	for _, text := range c.schemeTexts {
-		names := []string{text}
-		if text == "all" {
-			names = core.SchemeNames()
-		}
-		for _, name := range names {
-			scheme, err := core.ParseScheme(name)
-			if err != nil {
-				return nil, err
-			}
-			schemes = append(schemes, scheme)
-		}
-	}
-	return schemes, report.CheckPath(c.reportPath)
-}
-
-type findings interface {
-	WriteText(io.Writer) error
-	WriteHTML(io.Writer) error
-}
-
-func (c *comparison) write(w io.Writer, found findings) (err error) {
-	if c.asJSON {
-		err = writeJSON(w, found)
-	} else {
-		err = found.WriteText(w)
-	}
-	if err != nil || c.reportPath == "" {
-		return err
-	}
-	return report.Save(c.reportPath, found.WriteHTML)
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
