@@ -30,6 +30,33 @@ func TestCalibrationHoldsForOtherPeopleAndKeys(t *testing.T) {
 	}
 }
 
+func TestCalibrateKnowsWhatEnrollingCosts(t *testing.T) {
+	people := synthetic.New(1, 16).People(220, 4, 0.8)
+	for person := range people[5:] {
+		people[5+person] = people[5+person][:2+min(1, person%4)]
+	}
+	data := inGroups(t, people, map[string][2]int{"a": {0, 20}, "b": {20, 23}})
+	calibrate := func(fmr float64, options Options) (Calibration, error) {
+		return Calibrate(t.Context(), data, schemeOf(t, "sign:k=256"), fmr, options)
+	}
+	c, err := calibrate(0.008, Options{Enroll: 3})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"too few people to check crafted tries", "too few pairs in 1 of the groups", "genuine pairs for only 5 of the people"}, c.CostOfEnrolling)
+
+	var short EnrollmentError
+	for fmr, enough := range map[float64]int{8e-5: 2, 6e-5: 1, 1e-6: 0} {
+		_, err = calibrate(fmr, Options{Enroll: 3})
+		require.ErrorAs(t, err, &short)
+		assert.Equal(t, enough, short.Enough, fmr)
+	}
+	_, err = calibrate(0.01, Options{Enroll: 3, MaxCrafted: 0.01})
+	require.ErrorAs(t, err, &short)
+	assert.Equal(t, 2, short.Enough)
+	_, err = calibrate(1e-6, Options{})
+	require.ErrorContains(t, err, "impostor pairs")
+	assert.NotErrorAs(t, err, &short)
+}
+
 func TestCalibrateRefuses(t *testing.T) {
 	data := generated(t, 40, 4)
 	_, err := Calibrate(t.Context(), data, core.Scheme{}, 1e-4, Options{Keys: 100})

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // Limit is something that a threshold must keep.
@@ -20,6 +22,8 @@ const (
 // Calibration is a threshold and the rates to expect from it.
 type Calibration struct {
 	Point
+	// Expected has the same rates with their intervals.
+	Expected  Errors
 	TargetFMR float64
 	// DecidedBy is the limit that needs the highest threshold. For [GroupFMR], DecidingGroup names the group.
 	DecidedBy     Limit
@@ -27,7 +31,8 @@ type Calibration struct {
 	// FMRAlone is where the overall FMR by itself would set the threshold.
 	FMRAlone Point
 	// Crafted is nil if there are too few people to measure it.
-	Crafted *CraftedRates
+	Crafted         *CraftedRates
+	CraftedInterval Interval // of Crafted.Share
 	// ByGroup is nil without groups. SmallGroups names those with too few pairs to be held to the target.
 	ByGroup     *Breakdown
 	SmallGroups []string
@@ -36,7 +41,15 @@ type Calibration struct {
 	PlainFNMR                   float64
 	GenuinePairs, ImpostorPairs int64 // under each key
 	People, Enrolled            int
-	Options                     Options
+	// CostOfEnrolling lists what was short only because Options.Enroll is above 1, each as a phrase.
+	CostOfEnrolling []string
+	Options         Options
+
+	// The rest is for the page.
+	expectedAlone Errors
+	craftedAlone  Interval
+	curve         []Point
+	scores        []Distribution // genuine and impostor
 }
 
 // CraftedRates is the share of accounts that ten crafted tries pass: at the threshold, and at that of the FMR alone.
@@ -45,24 +58,50 @@ type CraftedRates struct{ Share, FMRAlone float64 }
 // String says what to expect, how that was measured, and which limit decided at what cost.
 func (c Calibration) String() string { return strings.Join(c.findings(), " ") }
 
-// WriteText writes the same for a terminal, and each group's rates.
+// WriteText writes the same for a terminal, then each group's rates and any warning.
 func (c Calibration) WriteText(w io.Writer) error {
-	if _, err := fmt.Fprintln(w, strings.Join(c.findings(), "\n")); err != nil || c.ByGroup == nil {
+	var tables []report.Table
+	if c.ByGroup != nil {
+		tables = append(tables, c.ByGroup.Table())
+	}
+	if err := report.WriteText(w, c.findings(), tables...); err != nil || c.warning() == nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(w); err != nil {
-		return err
-	}
-	return c.ByGroup.Table().WriteText(w)
+	return report.WriteText(w, append([]string{""}, c.warning()...))
 }
 
 func (c Calibration) findings() []string {
-	return append([]string{
-		fmt.Sprintf("Expect an FMR of %.2e and an FNMR of %.2f%% (unprotected: %.2f%%). "+
-			"Measured on %d people, %d genuine and %d impostor pairs, enrolment samples %d, keys %d, seed %d.",
-			c.FMR, 100*c.FNMR, 100*c.PlainFNMR, c.People, c.GenuinePairs, c.ImpostorPairs, c.Options.Enroll, c.Options.Keys, c.Options.Seed),
-		c.describeDecision(), c.describeCrafted(),
-	}, c.describeGroups()...)
+	return slices.Concat(c.expectation(), c.limits(), c.setting())
+}
+
+func (c Calibration) expectation() []string {
+	return []string{
+		fmt.Sprintf("Expect an FMR of %.2e and an FNMR of %.2f%% (unprotected: %.2f%%).", c.FMR, 100*c.FNMR, 100*c.PlainFNMR),
+		fmt.Sprintf("With 95%% confidence, the FMR is %s, and the FNMR %s.", c.Expected.FMR.scientific(), c.Expected.FNMR.Percent(2)),
+	}
+}
+
+func (c Calibration) limits() []string {
+	return append([]string{c.describeDecision(), c.describeCrafted()}, c.describeGroups()...)
+}
+
+func (c Calibration) setting() []string {
+	return []string{
+		fmt.Sprintf("Measured on %d people, %d genuine and %d impostor pairs, enrolment samples %d, keys %d, seed %d.",
+			c.People, c.GenuinePairs, c.ImpostorPairs, c.Options.Enroll, c.Options.Keys, c.Options.Seed),
+		c.Options.Input.String(),
+	}
+}
+
+// warning speaks up when crafted tries take rejections past the 5% that suits a sign-in.
+func (c Calibration) warning() []string {
+	if c.DecidedBy != CraftedTries || c.FNMR <= 0.05 {
+		return nil
+	}
+	return []string{
+		fmt.Sprintf("Warning: %.1f%% of genuine sign-ins will fail under this policy. Use a better model, or accept more guesses with --crafted.", 100*c.FNMR),
+		fmt.Sprintf("The overall FMR alone rejects %.1f%%, but lets ten crafted tries pass %.1f%% of accounts.", 100*c.FMRAlone.FNMR, 100*c.Crafted.FMRAlone),
+	}
 }
 
 func (c Calibration) decidingLimit() string {
@@ -91,9 +130,9 @@ func (c Calibration) describeCrafted() string {
 		return fmt.Sprintf("The limit on crafted tries was not checked: it needs %.0f people who can enrol, and there are %d.",
 			peopleForCrafted(c.maxCrafted()), c.Enrolled)
 	}
-	text := fmt.Sprintf("Ten crafted tries pass %.2f%% of accounts", 100*c.Crafted.Share)
+	text := fmt.Sprintf("Ten crafted tries pass %.2f%% of accounts (%s)", 100*c.Crafted.Share, c.CraftedInterval.Percent(2))
 	if c.DecidedBy != OverallFMR {
-		text += fmt.Sprintf(" (%.2f%% with the overall FMR alone)", 100*c.Crafted.FMRAlone)
+		text += fmt.Sprintf(", against %.2f%% with the overall FMR alone", 100*c.Crafted.FMRAlone)
 	}
 	if c.maxCrafted() == 1 {
 		text += ", and were not limited"

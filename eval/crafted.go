@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/eval/internal/craft"
@@ -37,14 +38,18 @@ func CraftedShare(ctx context.Context, known, victims *Dataset, profile core.Pro
 		return 0, fmt.Errorf("no victim has %d samples to enrol", options.Enroll)
 	}
 	g := &guessing{profile: profile, options: options}
-	for round := range options.Keys {
-		g.raids = append(g.raids, raid{known: known.people, victims: victims.people, round: round})
+	ids := make([]int, len(victims.people))
+	for person := range ids {
+		ids[person] = person
 	}
-	scores, err := g.bestScores(ctx, minScore)
+	for round := range options.Keys {
+		g.raids = append(g.raids, raid{known: known.people, victims: victims.people, ids: ids, round: round})
+	}
+	accounts, err := g.bestScores(ctx, minScore)
 	if err != nil {
 		return 0, err
 	}
-	return shareFrom(scores, minScore), nil
+	return passedFrom(accounts, minScore).Rate, nil
 }
 
 // guessing is crafted tries on many accounts.
@@ -57,7 +62,8 @@ type guessing struct {
 // raid is one guesser against some victims, under one key.
 type raid struct {
 	known, victims [][][]float32
-	round          int // which samples the victims enrol
+	ids            []int // of the victims
+	round          int   // which samples the victims enrol
 
 	// The rest is learnt on first use.
 	guesser *craft.Guesser
@@ -81,7 +87,7 @@ func crossGuessing(data *Dataset, profile core.Profile, options Options) *guessi
 			for fold := range raids {
 				r := &raids[fold]
 				if r.round = round; fold == place%folds {
-					r.victims = append(r.victims, data.people[person])
+					r.victims, r.ids = append(r.victims, data.people[person]), append(r.ids, person)
 				} else {
 					r.known = append(r.known, data.people[person])
 				}
@@ -92,9 +98,15 @@ func crossGuessing(data *Dataset, profile core.Profile, options Options) *guessi
 	return g
 }
 
-// bestScores returns each account's best score in tries that are crafted for minScore, sorted.
-func (g *guessing) bestScores(ctx context.Context, minScore float64) ([]float64, error) {
-	scores := make([][]float64, len(g.raids))
+// account is the best score of the tries on one person in one round.
+type account struct {
+	person int
+	keyScore
+}
+
+// bestScores attacks every account with tries that are crafted for minScore.
+func (g *guessing) bestScores(ctx context.Context, minScore float64) ([]account, error) {
+	scores := make([][]account, len(g.raids))
 	err := parallel(ctx, len(g.raids), func(_, index int) error {
 		r := &g.raids[index]
 		protector, err := core.NewProtector(Key(g.options.Seed, index), g.profile)
@@ -106,7 +118,7 @@ func (g *guessing) bestScores(ctx context.Context, minScore float64) ([]float64,
 		}
 		return err
 	})
-	return slices.Sorted(slices.Values(slices.Concat(scores...))), err
+	return slices.Concat(scores...), err
 }
 
 func (r *raid) learn(protector *core.Protector, rng *rand.Rand) error {
@@ -155,27 +167,27 @@ func (r *raid) protect(protector *core.Protector, vectors ...[]float32) (templat
 	return templates
 }
 
-func (r *raid) attack(protector *core.Protector, minScore float64, enroll int) (scores []float64, err error) {
+func (r *raid) attack(protector *core.Protector, minScore float64, enroll int) (scores []account, err error) {
 	rank, _ := slices.BinarySearch(r.scores, minScore)
 	probes := r.protect(protector, r.guesser.Probes(r.cosines[min(rank, len(r.cosines)-1)], craftedTries)...)
 	chosen := make([][]float32, enroll)
-	for _, samples := range r.victims {
+	for victim, samples := range r.victims {
 		if len(samples) < enroll {
 			continue
 		}
 		for i := range chosen {
 			chosen[i] = samples[(r.round+i)%len(samples)]
 		}
-		account, err := protector.Enroll(chosen)
+		enrolled, err := protector.Enroll(chosen)
 		if err != nil {
 			return nil, err
 		}
 		best := 0.0
 		for _, probe := range probes {
-			score, _ := core.Match(account, probe) // one protector made both
+			score, _ := core.Match(enrolled, probe) // one protector made both
 			best = max(best, score)
 		}
-		scores = append(scores, best)
+		scores = append(scores, account{r.ids[victim], keyScore{r.round, best}})
 	}
 	return scores, nil
 }
@@ -184,8 +196,22 @@ func addScaled(sum []float32, weight float32, v []float32) {
 	blas32.Implementation().Saxpy(len(v), weight, v, 1, sum, 1)
 }
 
-// shareFrom returns the share of sorted scores that reach a threshold.
-func shareFrom(scores []float64, threshold float64) float64 {
-	below, _ := slices.BinarySearch(scores, threshold)
-	return float64(len(scores)-below) / float64(len(scores))
+// passedFrom returns the share of accounts whose score reaches a threshold. Every round attacks the same people,
+// under other keys.
+func passedFrom(accounts []account, threshold float64) *Estimate {
+	var people, rounds int
+	for _, a := range accounts {
+		people, rounds = max(people, a.person+1), max(rounds, a.round+1)
+	}
+	attacked := exposure{pairs: make([]float64, people), sides: 1, units: float64(len(accounts) / rounds)}
+	passes, byRound := make([]int64, people), make([]float64, rounds)
+	for _, a := range accounts {
+		if attacked.pairs[a.person] = 1; a.score >= threshold {
+			passes[a.person]++
+			byRound[a.round]++
+		}
+	}
+	share := attacked.estimate(func(person int) int64 { return passes[person] }, column(byRound, func(n float64) float64 { return n / attacked.units }))
+	share.Rate = floats.Sum(byRound) / float64(len(accounts)) // exactly, since it is held to a limit
+	return share
 }

@@ -193,7 +193,7 @@ func TestSFaceCalibrationHoldsForEveryChoiceOfPhotos(t *testing.T) {
 		require.NoError(t, err)
 		m, err := newMatcher(data, core.Scheme{})
 		require.NoError(t, err)
-		rates, err := plan.protectedRates(t.Context(), m, options, func(Rates) {})
+		rates, err := plan.protectedRates(t.Context(), m, options, func(measurement) {})
 		require.NoError(t, err)
 		rejected += rates.AtThreshold(c.Threshold).FNMR / choices
 		scores, err := plan.protectedGroupScores(t.Context(), data, m, c.Threshold, options)

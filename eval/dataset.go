@@ -76,6 +76,11 @@ func (d *Dataset) WithGroups(members map[string][]string) (*Dataset, error) {
 	return &grouped, nil
 }
 
+// members returns the embeddings of each person of a group.
+func (d *Dataset) members(group int) [][][]float32 {
+	return column(d.groups[group].people, func(person int) [][]float32 { return d.people[person] })
+}
+
 // canEnrol counts the people who have so many samples.
 func canEnrol(people [][][]float32, samples int) (count int) {
 	for _, own := range people {

@@ -30,19 +30,24 @@ type groupScores struct {
 	floor   float64
 
 	lock         sync.Mutex
-	genuine      []map[float64]int64 // how often each person has each score
-	falseMatches [][]falseMatch      // by group
+	genuine      []map[keyScore]int64 // how often each person has each score
+	falseMatches [][]falseMatch       // by group
+}
+
+type keyScore struct {
+	round int
+	score float64
 }
 
 type falseMatch struct {
 	people [2]int32
-	score  float64
+	keyScore
 }
 
 func (p *plan) newGroupScores(data *Dataset, floor float64, options Options) *groupScores {
 	return &groupScores{
 		data: data, plan: p, options: options, floor: floor,
-		genuine: make([]map[float64]int64, len(data.people)), falseMatches: make([][]falseMatch, len(data.groups)),
+		genuine: make([]map[keyScore]int64, len(data.people)), falseMatches: make([][]falseMatch, len(data.groups)),
 	}
 }
 
@@ -53,7 +58,7 @@ func (p *plan) plainGroupScores(ctx context.Context, data *Dataset, floor float6
 	}
 	options.Keys = 1
 	g, blas, dim := p.newGroupScores(data, floor, options), blas32.Implementation(), data.Dim()
-	return g, g.add(ctx, func(a, b int) float64 {
+	return g, g.add(ctx, 0, func(a, b int) float64 {
 		return cosineOfBin(gapBin((1 - float64(blas.Sdot(dim, units[a*dim:], 1, units[b*dim:], 1))) / 2))
 	}, options.Progress)
 }
@@ -66,7 +71,7 @@ func (p *plan) protectedGroupScores(ctx context.Context, data *Dataset, m matche
 		if err != nil {
 			return nil, err
 		}
-		if err := g.add(ctx, func(a, b int) float64 { return m.score(m.bin(templates[a], templates[b])) }, options.step(1, 2).Progress); err != nil {
+		if err := g.add(ctx, round, func(a, b int) float64 { return m.score(m.bin(templates[a], templates[b])) }, options.step(1, 2).Progress); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +79,7 @@ func (p *plan) protectedGroupScores(ctx context.Context, data *Dataset, m matche
 }
 
 // add scores the pairs of items whose people share a group.
-func (g *groupScores) add(ctx context.Context, score func(a, b int) float64, progress func(float64)) error {
+func (g *groupScores) add(ctx context.Context, round int, score func(a, b int) float64, progress func(float64)) error {
 	items, groupsOf := g.plan.items, g.data.groupsOf
 	_, _, err := g.plan.tally(ctx, 0, func(_ []int64, pairs span) {
 		a := items[pairs.item].person
@@ -82,7 +87,7 @@ func (g *groupScores) add(ctx context.Context, score func(a, b int) float64, pro
 			b := items[j].person
 			if slices.ContainsFunc(groupsOf[a], func(group int) bool { return slices.Contains(groupsOf[b], group) }) {
 				if s := score(pairs.item, j); a == b || s >= g.floor {
-					g.keep(a, b, s)
+					g.keep(a, b, keyScore{round, s})
 				}
 			}
 		}
@@ -90,12 +95,12 @@ func (g *groupScores) add(ctx context.Context, score func(a, b int) float64, pro
 	return err
 }
 
-func (g *groupScores) keep(a, b int, score float64) {
+func (g *groupScores) keep(a, b int, score keyScore) {
 	g.lock.Lock()
 	defer g.lock.Unlock()
 	if a == b {
 		if g.genuine[a] == nil {
-			g.genuine[a] = map[float64]int64{}
+			g.genuine[a] = map[keyScore]int64{}
 		}
 		g.genuine[a][score]++
 		return
@@ -116,42 +121,30 @@ func (g *groupScores) at(point Point) *Breakdown {
 }
 
 func (g *groupScores) fnmr(group int, threshold float64) *Estimate {
-	var people []involvement
-	for _, person := range g.data.groups[group].people {
-		var scores, rejected int64
-		for score, count := range g.genuine[person] {
-			if scores += count; score < threshold {
-				rejected += count
+	members := g.data.groups[group].people
+	pairs := genuineExposure(g.data.members(group), g.options)
+	rejected, byKey, total := make([]int64, len(members)), make([]float64, g.options.Keys), pairs.total()
+	for i, person := range members {
+		for s, count := range g.genuine[person] {
+			if s.score < threshold {
+				rejected[i] += count
+				byKey[s.round] += float64(count)
 			}
 		}
-		if keys := float64(g.options.Keys); scores > 0 {
-			people = append(people, involvement{float64(scores) / keys, float64(rejected) / keys})
-		}
 	}
-	return estimate(people, 1, float64(len(people)))
+	return pairs.estimate(func(i int) int64 { return rejected[i] }, column(byKey, func(errors float64) float64 { return errors / total }))
 }
 
 func (g *groupScores) fmr(group int, threshold float64) *Estimate {
-	matched := map[int32]int{}
+	members := g.data.groups[group].people
+	pairs := impostorExposure(g.data.members(group), g.options)
+	matched, byKey, total := map[int32]int64{}, make([]float64, g.options.Keys), pairs.total()
 	for _, match := range g.falseMatches[group] {
 		if match.score >= threshold {
 			matched[match.people[0]]++
 			matched[match.people[1]]++
+			byKey[match.round]++
 		}
 	}
-	members := g.data.groups[group].people
-	var allReferences, allProbes, unenrolled float64
-	for _, person := range members {
-		references, probes := impostorRoles(len(g.data.people[person]), g.options)
-		if allReferences, allProbes = allReferences+references, allProbes+probes; references == 0 {
-			unenrolled++
-		}
-	}
-	people := make([]involvement, len(members))
-	for i, person := range members {
-		references, probes := impostorRoles(len(g.data.people[person]), g.options)
-		people[i] = involvement{references*(allProbes-probes) + probes*(allReferences-references), float64(matched[int32(person)]) / float64(g.options.Keys)}
-	}
-	couples := func(people float64) float64 { return people * (people - 1) / 2 }
-	return estimate(people, 2, couples(float64(len(members)))-couples(unenrolled))
+	return pairs.estimate(func(i int) int64 { return matched[int32(members[i])] }, column(byKey, func(errors float64) float64 { return errors / total }))
 }

@@ -8,26 +8,19 @@ import (
 
 // Table gives each group's rates, with their 95% intervals.
 func (b *Breakdown) Table() report.Table {
-	table := report.Table{Header: []string{"Group", "People", "Impostor pairs", "FMR", "95% interval", "Genuine pairs", "FNMR", "95% interval"}}
+	table := report.Table{Header: []string{"Group", "FMR", "FNMR", "People", "Impostor pairs", "Genuine pairs"}}
 	for _, group := range b.Groups {
-		row := append([]string{group.Name, fmt.Sprint(group.People)}, group.FMR.cells(scientific)...)
-		table.Add(append(row, group.FNMR.cells(func(rate float64) string { return report.Percent(rate, 2) })...)...)
+		row, intervals := []string{group.Name, report.Absent, report.Absent, fmt.Sprint(group.People), "0", "0"}, make([]string, 3)
+		if e := group.FMR; e != nil {
+			row[1], intervals[1], row[4] = scientific(e.Rate), e.scientific(), fmt.Sprint(e.Pairs)
+		}
+		if e := group.FNMR; e != nil {
+			row[2], intervals[2], row[5] = report.Percent(e.Rate, 2), e.Percent(2), fmt.Sprint(e.Pairs)
+		}
+		table.Add(row...)
+		table.Below(intervals...)
 	}
 	return table
-}
-
-func (e *Estimate) cells(spell func(rate float64) string) []string {
-	if e == nil {
-		return []string{"0", report.Absent, report.Absent}
-	}
-	return []string{fmt.Sprint(e.Pairs), spell(e.Rate), spell(e.Low) + " to " + spell(e.High)}
-}
-
-func scientific(rate float64) string {
-	if rate == 0 {
-		return "0"
-	}
-	return fmt.Sprintf("%.1e", rate)
 }
 
 // groupTables has a table for each matcher that was measured by group.
@@ -47,14 +40,13 @@ func (r *Result) groupTables() (tables []report.Table) {
 	return tables
 }
 
-func (r *Result) groupSection() report.Section {
+func groupSection(tables ...report.Table) report.Section {
 	return report.Section{
 		Title: "Groups",
 		Text: []string{
 			"One threshold serves everyone. A group's FMR is that of pairs with both people in the group.",
-			"The intervals take people, not pairs, as what was sampled, and more keys do not count as more evidence. " +
-				"A rate of 0 means only that no error was seen: read its upper limit.",
+			"Under each rate is its 95% interval. A rate of 0 means only that no error was seen: read its upper limit.",
 		},
-		Tables: r.groupTables(),
+		Tables: tables,
 	}
 }

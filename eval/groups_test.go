@@ -85,7 +85,7 @@ func TestGroupNamesStayText(t *testing.T) {
 	require.NoError(t, result.WriteText(&text))
 	require.NoError(t, result.WriteHTML(&page))
 	assert.Contains(t, text.String(), "a=<script>\uFFFD[2J")
-	assert.Regexp(t, `b=alone +1 +0 +- +- `, text.String())
+	assert.Regexp(t, `b=alone +- +\S+ +1 +0 `, text.String())
 	assert.Contains(t, page.String(), "a=&lt;script&gt;")
 	assert.NotContains(t, page.String(), "<script")
 	encoded, err := json.Marshal(result)

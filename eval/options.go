@@ -47,6 +47,10 @@ type Options struct {
 	// MaxCrafted is the share of accounts that [Calibrate] lets ten crafted tries pass, and 1 lifts the limit.
 	// Zero means [DefaultMaxCrafted] if there are enough people; for any other limit too few are an error.
 	MaxCrafted float64 `json:"-"`
+	// Policy, if set, is measured by [Run] at its own threshold. Its scheme comes first among the schemes.
+	Policy *Policy `json:"-"`
+	// Input names the data in the reports.
+	Input Input `json:"input"`
 	// Progress, if set, is told the share of the work that is done. It is called from several goroutines.
 	Progress func(done float64) `json:"-"`
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/faceveil/faceveil/eval/report"
 )
@@ -14,14 +15,15 @@ import (
 func (r *Result) WriteHTML(w io.Writer) error {
 	page := report.Page{
 		Title:    "Accuracy of protected templates",
-		Summary:  r.describeData() + " " + r.describeSetting(),
+		Lead:     r.lead(),
+		Summary:  r.setting(),
 		Sections: []report.Section{r.accuracySection(), r.scoreSection(), r.linkabilitySection()},
 	}
 	if len(r.Sweeps) > 0 {
 		page.Sections = slices.Insert(page.Sections, 1, r.sweepSection())
 	}
 	if r.Plain.ByGroup != nil {
-		page.Sections = slices.Insert(page.Sections, 1, r.groupSection())
+		page.Sections = slices.Insert(page.Sections, 1, groupSection(r.groupTables()...))
 	}
 	return page.WriteHTML(w)
 }
@@ -34,7 +36,7 @@ func rateAxis(label string, pairs int64) report.Axis {
 
 func (r *Result) accuracySection() report.Section {
 	fmr := rateAxis("False match rate", r.Plain.Impostor.Count)
-	det := report.Plot{Title: "DET curves", Caption: "Lower is better.", X: fmr, Y: rateAxis("False non-match rate", min(r.Plain.Genuine.Count, 1000))}
+	det := report.Plot{Title: "DET curves", Caption: "Lower is better.", X: fmr, Y: rateAxis("False non-match rate", min(10*r.Plain.Genuine.Count, 1000))}
 	roc := report.Plot{Title: "ROC curves", Caption: "Higher is better.", X: fmr, Y: report.Axis{Label: "Genuine pairs accepted", Percent: true, Min: 0.99, Max: 1}}
 	worst := det.Y.Min * 5
 	add := func(name string, style report.Style, a Accuracy) {
@@ -61,6 +63,7 @@ func (r *Result) accuracySection() report.Section {
 				"genuine pairs that fail. At the equal error rate (EER) the two are the same. Compare matchers by the FNMR at the FMR you need.",
 			"With several keys the table gives the mean of each key's own figure, and the curves pool all keys under one threshold. " +
 				"For a policy's threshold, use faceveil calibrate.",
+			strings.Join(r.intervalNotes(), " "),
 		},
 		Tables: []report.Table{r.accuracyTable()},
 		Plots:  []report.Plot{det, roc},
@@ -74,22 +77,32 @@ func (r *Result) scoreSection() report.Section {
 		Tables: []report.Table{r.scoreTable()},
 	}
 	add := func(name string, a Accuracy) {
-		thresholds := column(a.Curve, func(p Point) float64 { return p.Threshold })
 		section.Plots = append(section.Plots,
-			densityPlot(name, []string{"Genuine", "Impostor"}, a.Genuine, a.Impostor),
-			report.Plot{
-				Title: name, X: report.Axis{Label: "Threshold"}, Y: rateAxis("Error rate", r.Plain.Impostor.Count),
-				Series: []report.Series{
-					{Name: "FNMR", X: thresholds, Y: column(a.Curve, func(p Point) float64 { return p.FNMR })},
-					{Name: "FMR", X: thresholds, Y: column(a.Curve, func(p Point) float64 { return p.FMR })},
-				},
-			})
+			densityPlot(name, []string{"Genuine", "Impostor"}, a.Genuine, a.Impostor), thresholdPlot(name, a.Curve, r.Plain.Impostor.Count))
 	}
 	add(plainCosine, r.Plain)
 	for _, s := range r.Schemes {
 		add(s.Scheme.String(), s.Accuracy)
 	}
+	if r.AtPolicy != nil {
+		markThreshold(&section.Plots[3], "Policy", r.AtPolicy.MinScore) // its scheme follows plain cosine
+	}
 	return section
+}
+
+func thresholdPlot(title string, curve []Point, impostorPairs int64) report.Plot {
+	thresholds := column(curve, func(p Point) float64 { return p.Threshold })
+	return report.Plot{
+		Title: title, X: report.Axis{Label: "Threshold"}, Y: rateAxis("Error rate", impostorPairs),
+		Series: []report.Series{
+			{Name: "FNMR", X: thresholds, Y: column(curve, func(p Point) float64 { return p.FNMR })},
+			{Name: "FMR", X: thresholds, Y: column(curve, func(p Point) float64 { return p.FMR })},
+		},
+	}
+}
+
+func markThreshold(plot *report.Plot, name string, threshold float64) {
+	plot.Series = append(plot.Series, report.Series{Name: name, Style: report.Dashed, X: []float64{threshold, threshold}, Y: []float64{plot.Y.Min, plot.Y.Max}})
 }
 
 func (r *Result) linkabilitySection() report.Section {

@@ -16,7 +16,7 @@ func Plain(ctx context.Context, data *Dataset, options Options) (Rates, error) {
 		return Rates{}, err
 	}
 	cosine, _, err := plan.plainRates(ctx, options.Progress)
-	return cosine, err
+	return cosine.Rates, err
 }
 
 func prepare(data *Dataset, options Options) (Options, *plan, error) {
@@ -30,7 +30,7 @@ func prepare(data *Dataset, options Options) (Options, *plan, error) {
 
 // plainRates gets both metrics from one product a pair. The Euclidean score is minus the distance. An enrolment
 // has the direction that core gives it, and the mean length of its samples.
-func (p *plan) plainRates(ctx context.Context, progress func(float64)) (cosine, euclidean Rates, err error) {
+func (p *plan) plainRates(ctx context.Context, progress func(float64)) (cosine, euclidean measurement, err error) {
 	dim := len(p.items[0].samples[0])
 	units, err := p.directions()
 	if err != nil {
@@ -48,19 +48,27 @@ func (p *plan) plainRates(ctx context.Context, progress func(float64)) (cosine, 
 	}
 
 	blas := blas32.Implementation()
+	gap := func(a, b int) float64 { return 1 - float64(blas.Sdot(dim, units[a*dim:], 1, units[b*dim:], 1)) }
+	byCosine := p.newLedger(func(a, b int) int { return gapBin(gap(a, b) / 2) }, gapBins)
+	byDistance := p.newLedger(func(a, b int) int { return distanceBin(lengths[a], lengths[b], gap(a, b)) }, gapBins)
 	genuine, impostor, err := p.tally(ctx, 2*gapBins, func(counts []int64, pairs span) {
-		unit, a := units[pairs.item*dim:][:dim], lengths[pairs.item]
+		unit, own := units[pairs.item*dim:][:dim], lengths[pairs.item]
 		for j := pairs.low; j < pairs.high; j++ {
-			gap, b := 1-float64(blas.Sdot(dim, unit, 1, units[j*dim:], 1)), lengths[j]
-			counts[gapBin(gap/2)]++
-			counts[gapBins+gapBin((a-b)*(a-b)+2*a*b*gap)]++
+			gap := 1 - float64(blas.Sdot(dim, unit, 1, units[j*dim:], 1))
+			angle, distance := gapBin(gap/2), distanceBin(own, lengths[j], gap)
+			counts[angle]++
+			counts[gapBins+distance]++
+			byCosine.note(pairs.item, j, angle)
+			byDistance.note(pairs.item, j, distance)
 		}
 	}, progress)
 	if err != nil {
 		return cosine, euclidean, err
 	}
-	cosine = newRates(genuine[:gapBins], impostor[:gapBins], cosineOfBin)
-	euclidean = newRates(genuine[gapBins:], impostor[gapBins:], func(bin int) float64 { return -2 * longest * math.Sqrt(widestGap(bin)) })
+	byCosine.close()
+	byDistance.close()
+	cosine = byCosine.measured(newRates(genuine[:gapBins], impostor[:gapBins], cosineOfBin))
+	euclidean = byDistance.measured(newRates(genuine[gapBins:], impostor[gapBins:], func(bin int) float64 { return -2 * longest * math.Sqrt(widestGap(bin)) }))
 	return cosine, euclidean, nil
 }
 
@@ -98,6 +106,9 @@ func gapBin(gap float64) int {
 	// A gap that rounding made negative has negative bits, and joins the smallest.
 	return int(max(0, min(gapBins-1, gapTop-1-int64(math.Float64bits(gap))>>gapShift)))
 }
+
+// distanceBin takes two lengths, and one minus the cosine.
+func distanceBin(a, b, gap float64) int { return gapBin((a-b)*(a-b) + 2*a*b*gap) }
 
 func cosineOfBin(bin int) float64 { return 1 - 2*widestGap(bin) }
 

@@ -6,6 +6,8 @@ import "fmt"
 type plan struct {
 	items             []item
 	genuine, impostor []span
+	// genuineOf and impostorOf count the same pairs by person.
+	genuineOf, impostorOf exposure
 }
 
 // item is one side of a comparison: a sample, or several that are enrolled together.
@@ -21,7 +23,7 @@ func newPlan(data *Dataset, options Options) (*plan, error) {
 	if data.MostSamples() <= options.Enroll {
 		return nil, fmt.Errorf("nobody has more than %d samples, so enrolling %d leaves no genuine pair", data.MostSamples(), options.Enroll)
 	}
-	p := &plan{}
+	p := &plan{genuineOf: genuineExposure(data.people, options), impostorOf: impostorExposure(data.people, options)}
 	starts := make([]int, 0, len(data.people)+1)
 	for person, samples := range data.people {
 		starts = append(starts, len(p.items))

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/faceveil/faceveil/core"
@@ -18,14 +19,17 @@ func Protected(ctx context.Context, data *Dataset, scheme core.Scheme, options O
 	if err != nil {
 		return Rates{}, err
 	}
-	return plan.protectedRates(ctx, matcher, options, func(Rates) {})
+	pooled, err := plan.protectedRates(ctx, matcher, options, func(measurement) {})
+	return pooled.Rates, err
 }
 
 // matcher is a profile with the steps in which its scores come.
 type matcher struct {
-	profile core.Profile
-	steps   int // a score is a whole number over this
-	bytes   int // of a template's symbols
+	asked    core.Scheme // before its presets were filled in
+	profile  core.Profile
+	steps    int     // a score is a whole number over this
+	bytes    int     // of a template's symbols
+	minScore float64 // a policy's threshold, or 0
 }
 
 func newMatcher(data *Dataset, scheme core.Scheme) (matcher, error) {
@@ -38,7 +42,30 @@ func newMatcher(data *Dataset, scheme core.Scheme) (matcher, error) {
 		return matcher{}, err
 	}
 	layout := spec.Layout()
-	return matcher{profile, layout.Steps(), layout.PayloadSize()}, nil
+	return matcher{asked: scheme, profile: profile, steps: layout.Steps(), bytes: layout.PayloadSize()}, nil
+}
+
+// newMatchers puts a policy's scheme first, and does not repeat it.
+func newMatchers(data *Dataset, schemes []core.Scheme, policy *Policy) (matchers []matcher, err error) {
+	if policy != nil {
+		if err := policy.Check(data.Dim()); err != nil {
+			return nil, err
+		}
+		schemes = append([]core.Scheme{policy.Scheme}, schemes...)
+	}
+	for i, scheme := range schemes {
+		m, err := newMatcher(data, scheme)
+		if err != nil {
+			return nil, err
+		}
+		if policy != nil && i == 0 {
+			m.minScore = policy.MinScore
+		} else if policy != nil && m.profile == matchers[0].profile {
+			continue
+		}
+		matchers = append(matchers, m)
+	}
+	return matchers, nil
 }
 
 func (m *matcher) bin(a, b core.Template) int {
@@ -51,28 +78,37 @@ func (m *matcher) binOf(score float64) int { return int(score*float64(m.steps) +
 func (m *matcher) score(bin int) float64 { return float64(bin) / float64(m.steps) }
 
 // protectedRates returns the pooled rates, and tells eachKey those under every single key.
-func (p *plan) protectedRates(ctx context.Context, m matcher, options Options, eachKey func(Rates)) (Rates, error) {
+func (p *plan) protectedRates(ctx context.Context, m matcher, options Options, eachKey func(measurement)) (measurement, error) {
 	allGenuine, allImpostor := make([]int64, m.steps+1), make([]int64, m.steps+1)
+	var pooled *ledger
 	for round := range options.Keys {
 		options := options.step(round, options.Keys)
 		templates, err := p.protect(ctx, m.profile, round, options.step(0, 2))
 		if err != nil {
-			return Rates{}, err
+			return measurement{}, err
 		}
+		if pooled == nil {
+			pooled = p.newLedger(func(a, b int) int { return m.bin(templates[a], templates[b]) }, m.binOf(cmp.Or(m.minScore, 1)))
+		}
+		own := pooled.blank()
 		genuine, impostor, err := p.tally(ctx, m.steps+1, func(counts []int64, pairs span) {
 			reference := templates[pairs.item]
-			for _, probe := range templates[pairs.low:pairs.high] {
-				counts[m.bin(reference, probe)]++
+			for j := pairs.low; j < pairs.high; j++ {
+				bin := m.bin(reference, templates[j])
+				counts[bin]++
+				own.note(pairs.item, j, bin)
 			}
 		}, options.step(1, 2).Progress)
 		if err != nil {
-			return Rates{}, err
+			return measurement{}, err
 		}
-		eachKey(newRates(genuine, impostor, m.score))
+		own.close()
+		eachKey(own.measured(newRates(genuine, impostor, m.score)))
+		pooled.add(own)
 		addCounts(allGenuine, genuine)
 		addCounts(allImpostor, impostor)
 	}
-	return newRates(allGenuine, allImpostor, m.score), nil
+	return pooled.measured(newRates(allGenuine, allImpostor, m.score)), nil
 }
 
 // protect returns the template of every item under the key, or the people's keys, of one round.

@@ -119,7 +119,7 @@ func TestEuclideanKeepsLengths(t *testing.T) {
 	require.NoError(t, err)
 	assertClose(t, everyPair(people, o, func(a [][]float32, b []float32) float64 {
 		return -math.Sqrt(product(a[0], a[0]) + product(b, b) - 2*product(a[0], b))
-	}), euclidean)
+	}), euclidean.Rates)
 }
 
 func TestEqualAndOppositeEmbeddings(t *testing.T) {

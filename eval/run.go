@@ -2,8 +2,7 @@ package eval
 
 import (
 	"context"
-	"fmt"
-	"math"
+	"slices"
 
 	"github.com/faceveil/faceveil/core"
 )
@@ -15,30 +14,16 @@ type Result struct {
 	People int `json:"people"`
 	Dim    int `json:"dim"`
 
+	// AtPolicy is there if the options have a policy.
+	AtPolicy *PolicyResult `json:"policy,omitempty"`
+
 	Plain Accuracy `json:"plain"` // cosine similarity
 	// PlainEuclidean scores a pair by minus its distance, so that higher means more alike here too.
 	PlainEuclidean Accuracy       `json:"plainEuclidean"`
 	Schemes        []SchemeResult `json:"schemes"`
 	Sweeps         []SweepResult  `json:"sweeps,omitempty"`
-}
 
-// Accuracy sums up the rates of one matcher. With several keys, EER, FNMR and Threshold are the means of each
-// key's own, as in the papers, and the rest describes the scores of all keys together.
-type Accuracy struct {
-	EER float64 `json:"eer"`
-	// FNMR and Threshold have an entry for each FMR from "1e-2" to "1e-5". It is nil where fewer than three
-	// impostor pairs would match.
-	FNMR      map[string]*float64 `json:"fnmr"`
-	Threshold map[string]*float64 `json:"threshold"`
-	Genuine   Distribution        `json:"genuine"`
-	Impostor  Distribution        `json:"impostor"`
-	// Curve is a few hundred points, enough to draw the ROC and DET curves.
-	Curve []Point `json:"curve"`
-	// ByGroup is there for plain cosine and the schemes, if the data has groups. Its threshold serves all keys, and is
-	// that of an FMR of 1e-4, or of the nearest that the pairs support.
-	ByGroup *Breakdown `json:"byGroup,omitempty"`
-
-	headline Point // where ByGroup is measured
+	largestShare float64 // of the genuine pairs, that one person gives
 }
 
 // SchemeResult is what [Run] measures for one scheme.
@@ -49,11 +34,6 @@ type SchemeResult struct {
 	Linkability
 }
 
-var fixedFMRs = []struct {
-	name string
-	fmr  float64
-}{{"1e-2", 1e-2}, {"1e-3", 1e-3}, {"1e-4", 1e-4}, {"1e-5", 1e-5}}
-
 // Run measures the plain matchers, each scheme, and each sweep on every scheme that has its parameter.
 func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Sweep, options Options) (*Result, error) {
 	options, plan, err := prepare(data, options)
@@ -61,13 +41,14 @@ func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Swe
 		return nil, err
 	}
 	// Every setting is checked before the first is measured.
-	matchers := make([]matcher, len(schemes))
-	for i, scheme := range schemes {
-		if matchers[i], err = newMatcher(data, scheme); err != nil {
-			return nil, err
-		}
+	matchers, err := newMatchers(data, schemes, options.Policy)
+	if err != nil {
+		return nil, err
 	}
+	schemes = column(matchers, func(m matcher) core.Scheme { return m.asked })
+	options.Input.Digest = data.Digest()
 	r := &Result{Options: options, Rows: data.rows, People: len(data.people), Dim: data.Dim()}
+	r.largestShare = slices.Max(plan.genuineOf.pairs) / plan.genuineOf.total()
 	if r.Sweeps, err = expandSweeps(data, schemes, sweeps); err != nil {
 		return nil, err
 	}
@@ -98,6 +79,9 @@ func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Swe
 		}
 		r.Schemes = append(r.Schemes, result)
 	}
+	if options.Policy != nil {
+		r.AtPolicy = &PolicyResult{*options.Policy, r.Schemes[0].atHeadline}
+	}
 	if len(data.groups) > 0 {
 		scores, err := plan.plainGroupScores(ctx, data, r.Plain.headline.Threshold, nextStep())
 		if err != nil {
@@ -121,69 +105,4 @@ func Run(ctx context.Context, data *Dataset, schemes []core.Scheme, sweeps []Swe
 		}
 	}
 	return r, nil
-}
-
-func plainAccuracy(rates Rates) Accuracy {
-	var a Accuracy
-	a.add(rates, 1)
-	a.describe(rates)
-	return a
-}
-
-func (p *plan) protectedAccuracy(ctx context.Context, m matcher, options Options) (a Accuracy, err error) {
-	pooled, err := p.protectedRates(ctx, m, options, func(rates Rates) { a.add(rates, options.Keys) })
-	if err != nil {
-		return a, fmt.Errorf("%s: %w", m.profile.Scheme, err)
-	}
-	a.describe(pooled)
-	return a, nil
-}
-
-// add takes the rates under one of so many keys into the means.
-func (a *Accuracy) add(rates Rates, keys int) {
-	const leastFalseMatches = 3
-	if a.FNMR == nil {
-		a.FNMR, a.Threshold = map[string]*float64{}, map[string]*float64{}
-		for _, at := range fixedFMRs {
-			a.FNMR[at.name], a.Threshold[at.name] = nil, nil
-			if at.fmr*float64(rates.Impostor.Count) >= leastFalseMatches {
-				a.FNMR[at.name], a.Threshold[at.name] = new(float64), new(float64)
-			}
-		}
-	}
-	a.EER += rates.EER / float64(keys)
-	for _, at := range fixedFMRs {
-		if point := rates.At(at.fmr); a.FNMR[at.name] != nil {
-			*a.FNMR[at.name] += point.FNMR / float64(keys)
-			*a.Threshold[at.name] += point.Threshold / float64(keys)
-		}
-	}
-}
-
-// headlineFMR is the supported FMR nearest to the customary 1e-4. If there is none, it is the highest, with no name.
-func (a *Accuracy) headlineFMR() (name string, fmr float64) {
-	fmr = fixedFMRs[0].fmr
-	for _, at := range fixedFMRs {
-		if at.fmr >= 1e-4 && a.FNMR[at.name] != nil {
-			name, fmr = at.name, at.fmr
-		}
-	}
-	return name, fmr
-}
-
-// describe keeps the distributions, and the points at which a rate has moved visibly on a logarithmic axis.
-func (a *Accuracy) describe(rates Rates) {
-	a.Genuine, a.Impostor = rates.Genuine, rates.Impostor
-	_, fmr := a.headlineFMR()
-	a.headline = rates.At(fmr)
-	moved := func(from, to float64) bool { return math.Abs(to-from) > min(0.02, 0.1*min(from, to)) }
-	for i, point := range rates.Curve {
-		if last := len(a.Curve) - 1; i == 0 || i == len(rates.Curve)-1 || moved(a.Curve[last].FMR, point.FMR) || moved(a.Curve[last].FNMR, point.FNMR) {
-			// The point before a jump is the corner of a step.
-			if i > 0 && a.Curve[last] != rates.Curve[i-1] && (moved(rates.Curve[i-1].FMR, point.FMR) || moved(rates.Curve[i-1].FNMR, point.FNMR)) {
-				a.Curve = append(a.Curve, rates.Curve[i-1])
-			}
-			a.Curve = append(a.Curve, point)
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -15,23 +16,43 @@ const plainCosine, plainEuclidean = "plain cosine", "plain Euclidean"
 
 // WriteText writes the result as tables for a terminal.
 func (r *Result) WriteText(w io.Writer) error {
-	if _, err := fmt.Fprintf(w, "%s\n%s\n", r.describeData(), r.describeSetting()); err != nil {
-		return err
-	}
 	tables := []report.Table{r.accuracyTable(), r.linkabilityTable()}
 	for _, sweep := range r.Sweeps {
 		tables = append(tables, r.sweepTable(sweep))
 	}
-	tables = append(tables, r.groupTables()...)
-	for _, table := range tables {
-		if _, err := fmt.Fprintln(w); err != nil {
-			return err
-		}
-		if err := table.WriteText(w); err != nil {
-			return err
+	lines := r.setting()
+	if r.AtPolicy != nil {
+		lines = slices.Concat(r.lead(), []string{""}, lines)
+	}
+	return report.WriteText(w, append(lines, r.intervalNotes()...), append(tables, r.groupTables()...)...)
+}
+
+func (r *Result) lead() []string {
+	if r.AtPolicy == nil {
+		return nil
+	}
+	return []string{r.AtPolicy.finding(), r.AtPolicy.String()}
+}
+
+func (r *Result) setting() []string {
+	return []string{r.Input.String(), r.describeData(), r.describeSetting()}
+}
+
+// intervalNotes says how to read this result's intervals.
+func (r *Result) intervalNotes() []string {
+	notes := []string{"Under each rate is its 95% interval, for other people like these. Rows share their people, so the gaps between rows are surer."}
+	if r.Keys == 1 {
+		notes = append(notes, "The intervals hold for this one key; with --keys 5 or more they allow for others.")
+	}
+	if r.People >= 20 && r.largestShare > 0.25 {
+		notes = append(notes, fmt.Sprintf("They are wide because one person gives %s of the genuine pairs.", report.Percent(r.largestShare, 0)))
+	}
+	for _, name := range r.supportedFMRs() {
+		if r.Plain.FNMRInterval[name].High == 1 && *r.Plain.FNMR[name] < 1 {
+			return append(notes, fmt.Sprintf("Those that reach 100%% mean that %d people are too few to show an FMR of %s.", r.People, name))
 		}
 	}
-	return nil
+	return notes
 }
 
 func (r *Result) describeData() string {
@@ -69,25 +90,27 @@ func (r *Result) accuracyHeader(first string) []string {
 	return header
 }
 
-func (r *Result) accuracyRow(name string, bytes int, a Accuracy) []string {
+func (r *Result) addAccuracy(table *report.Table, name string, bytes int, a Accuracy) {
 	row := []string{name, fmt.Sprint(bytes), report.Percent(a.EER, 3)}
+	intervals := []string{"", "", a.EERInterval.Percent(2)}
 	for _, fmr := range r.supportedFMRs() {
-		row = append(row, report.Percent(*a.FNMR[fmr], 2))
+		row, intervals = append(row, report.Percent(*a.FNMR[fmr], 2)), append(intervals, a.FNMRInterval[fmr].Percent(2))
 	}
 	if threshold := a.Threshold[r.headlineFMR()]; threshold != nil && name == plainEuclidean {
 		row = append(row, fmt.Sprintf("≤ %.4f", math.Abs(*threshold)))
 	} else if threshold != nil {
 		row = append(row, fmt.Sprintf("%.4f", *threshold))
 	}
-	return row
+	table.Add(row...)
+	table.Below(intervals...)
 }
 
 func (r *Result) accuracyTable() report.Table {
 	table := report.Table{Header: r.accuracyHeader("Matcher")}
-	table.Add(r.accuracyRow(plainCosine, 4*r.Dim, r.Plain)...)
-	table.Add(r.accuracyRow(plainEuclidean, 4*r.Dim, r.PlainEuclidean)...)
+	r.addAccuracy(&table, plainCosine, 4*r.Dim, r.Plain)
+	r.addAccuracy(&table, plainEuclidean, 4*r.Dim, r.PlainEuclidean)
 	for _, s := range r.Schemes {
-		table.Add(r.accuracyRow(s.Scheme.String(), s.Bytes, s.Accuracy)...)
+		r.addAccuracy(&table, s.Scheme.String(), s.Bytes, s.Accuracy)
 	}
 	return table
 }
@@ -95,7 +118,7 @@ func (r *Result) accuracyTable() report.Table {
 func (r *Result) sweepTable(sweep SweepResult) report.Table {
 	table := report.Table{Header: r.accuracyHeader("Sweep of " + sweep.Parameter)}
 	for _, point := range sweep.Points {
-		table.Add(r.accuracyRow(point.matcher.profile.Scheme.String(), point.Bytes, point.Accuracy)...)
+		r.addAccuracy(&table, point.matcher.profile.Scheme.String(), point.Bytes, point.Accuracy)
 	}
 	return table
 }

@@ -33,6 +33,10 @@ type Options struct {
 	Victims int
 	// FMR sets the threshold that an estimate must pass.
 	FMR float64
+	// Policy, if set, gives the scheme and the threshold. There must then be no other scheme, and FMR is not used.
+	Policy *eval.Policy
+	// Input names the data in the report.
+	Input eval.Input
 	// Seed decides the split, the keys and the searches. Only the attacks on records differ between runs with
 	// one seed, since a real client and server draw their own secrets.
 	Seed uint64
@@ -88,6 +92,9 @@ func Run(ctx context.Context, embeddings [][]float32, identities []string, schem
 		}
 		found.Distances = append(found.Distances, t.distances(stolen.lock))
 	}
+	for _, t := range targets {
+		found.Verdicts = append(found.Verdicts, found.verdict(t.profile.Scheme.String()))
+	}
 	return found, nil
 }
 
@@ -97,7 +104,21 @@ func prepare(ctx context.Context, embeddings []vector, identities []string, sche
 	if err != nil {
 		return nil, err
 	}
-	people, err := groupPeople(embeddings, identities, options.random(splitStream, 0))
+	data, err := eval.NewDataset(embeddings, identities)
+	if err != nil {
+		return nil, err
+	}
+	options.Input.Digest = data.Digest()
+	if policy := options.Policy; policy != nil {
+		if len(schemes) > 0 {
+			return nil, errors.New("a policy names its own scheme, so no other can be attacked beside it")
+		}
+		if err := policy.Check(data.Dim()); err != nil {
+			return nil, err
+		}
+		schemes = []core.Scheme{policy.Scheme}
+	}
+	people, err := shufflePeople(data, options.random(splitStream, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -132,6 +153,7 @@ func prepare(ctx context.Context, embeddings []vector, identities []string, sche
 // describe starts a report with the facts that all schemes share.
 func (t *target) describe() *Report {
 	found := &Report{
+		Input: t.options.Input, Policy: t.options.Policy,
 		Dim: t.profile.Dim, KnownPeople: len(t.known), VictimPeople: len(t.victims), RealSignIns: map[int]float64{},
 		FMR: t.fmr, MinCosine: t.minCosine, MinScores: map[string]float64{}, Seed: t.options.Seed,
 	}

@@ -105,6 +105,8 @@ func TestOutputs(t *testing.T) {
 	var text, page bytes.Buffer
 	require.NoError(t, r.WriteText(&text))
 	require.NoError(t, r.WriteHTML(&page))
+	assert.True(t, strings.HasPrefix(text.String(), "Verdict: too easy to guess.\n"), text.String())
+	assert.Less(t, strings.Index(page.String(), "Verdict: "), strings.Index(page.String(), "Input: "))
 	assert.Equal(t, 2, strings.Count(page.String(), "<svg"))
 	for _, attack := range Attacks() {
 		assert.Contains(t, text.String(), "\n"+attack.Name+" ")

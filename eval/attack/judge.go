@@ -15,7 +15,8 @@ const Significance = 1e-4
 // judge compares the estimates of the first victims with their enrolled embeddings, beside the baseline's guess.
 func (t *target) judge(attack Attack, estimates []vector) Result {
 	r := t.compare(attack, estimates, t.meanFace)
-	r.SuccessRate, r.BaselineSuccessRate = share(t.impersonations(estimates)), t.passedByMean(len(estimates))
+	r.BaselineSuccessRate = t.passedByMean(len(estimates))
+	r.score(t.impersonations(estimates))
 	return r
 }
 
@@ -27,7 +28,7 @@ func (t *target) passedByMean(victims int) float64 {
 	return share(each(victims, func(v int) bool { return t.passes(guess, t.renewed[v]) }))
 }
 
-// compare fills in all of a result but its success rates.
+// compare fills in all of a result but its success rates and finding.
 func (t *target) compare(attack Attack, estimates []vector, baseline func(victim int) vector) Result {
 	r := Result{Scheme: t.profile.Scheme.String(), Attack: attack.Name, Knows: attack.Knows, Victims: len(estimates)}
 	var cosines, baseCosines, gains []float64

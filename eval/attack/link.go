@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/faceveil/faceveil/eval"
 )
 
 // trace is what the holder of one credential's traffic keeps, to compare with another's.
@@ -84,5 +86,10 @@ func (t *target) judgeLink(attack Attack, knows []string, likeness matrix) Link 
 		}
 	}
 	p := pairingPValue(likeness, t.options.random(testStream, 0))
-	return Link{t.profile.Scheme.String(), attack.Name, knows, n, stat.Mean(ranks, nil), stat.Mean(firsts, nil), p, p <= Significance}
+	link := Link{
+		Scheme: t.profile.Scheme.String(), Attack: attack.Name, Knows: knows, Victims: n, AUC: stat.Mean(ranks, nil),
+		SuccessRate: stat.Mean(firsts, nil), SuccessInterval: eval.IntervalOfMean(firsts), PValue: p, Leaks: p <= Significance,
+	}
+	link.Finding = link.finding()
+	return link
 }

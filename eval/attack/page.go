@@ -3,6 +3,7 @@ package attack
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/faceveil/faceveil/eval/report"
@@ -11,16 +12,26 @@ import (
 // WriteHTML writes the report as one page with plots. It holds statistics, and no embedding or name.
 func (r *Report) WriteHTML(w io.Writer) error {
 	page := report.Page{
-		Title: "faceveil attack", Summary: strings.Join(r.setting(), " "),
-		Sections: []report.Section{{Title: "Recovered cosine at a glance", Text: []string{strings.Join(legend, " ")}, Tables: []report.Table{r.overview()}}},
+		Title: "Attacks on protected templates", Lead: r.lead(), Summary: r.setting(),
+		Sections: []report.Section{
+			{Title: "At a glance", Tables: []report.Table{r.leadTable()}},
+			{Title: "How to read the tables", Text: []string{strings.Join(legend, " ")}, Tables: []report.Table{findingTable()}},
+		},
 	}
-	for _, d := range r.Distances {
-		page.Sections = append(page.Sections, report.Section{
-			Title:  d.Scheme,
-			Text:   []string{fmt.Sprintf("A template passes at a score of %.4f.", r.MinScores[d.Scheme])},
-			Tables: r.tables(d.Scheme),
-			Plots:  []report.Plot{r.signInPlot(d.Scheme), d.plot()},
-		})
+	if len(r.Verdicts) > 1 {
+		page.Sections[0].Tables = append(page.Sections[0].Tables, r.overview())
+	}
+	for i, v := range r.Verdicts {
+		section := report.Section{
+			Title:  v.Scheme,
+			Text:   []string{fmt.Sprintf("A template passes at a score of %.4f.", r.MinScores[v.Scheme])},
+			Tables: r.tables(v.Scheme),
+			Plots:  []report.Plot{r.signInPlot(v.Scheme), r.Distances[i].plot()},
+		}
+		if len(r.Verdicts) > 1 {
+			section.Text, section.Tables = append(r.conclusion(v)[:2], section.Text...), slices.Insert(section.Tables, 0, r.positionTable(v.Scheme))
+		}
+		page.Sections = append(page.Sections, section)
 	}
 	attacks := report.Table{Header: []string{"Attack", "What it does"}}
 	for _, attack := range Attacks() {
@@ -50,16 +61,16 @@ func (r *Report) overview() report.Table {
 		{"10 sign-ins, public projections", publicProjections, 10},
 		{"Key, template", iterative, 0},
 	}
-	table := report.Table{Header: []string{"Scheme"}}
+	table := report.Table{Caption: "Cosine between the estimate and the enrolled embedding", Header: []string{"Scheme"}}
 	for _, column := range columns {
 		table.Header = append(table.Header, column.title)
 	}
-	for _, scheme := range r.schemes() {
-		row := []string{scheme}
+	for _, v := range r.Verdicts {
+		row := []string{v.Scheme}
 		for _, column := range columns {
 			cell := report.Absent
 			for _, result := range r.Results {
-				if result.Scheme == scheme && result.Attack == column.attack.Name && result.SignIns == column.signIns {
+				if result.Scheme == v.Scheme && result.Attack == column.attack.Name && result.SignIns == column.signIns {
 					cell = decimal(result.RecoveredCosine)
 				}
 			}

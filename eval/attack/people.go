@@ -53,12 +53,8 @@ type population struct {
 	crafted     []vector
 }
 
-// groupPeople returns each person's samples, the people in random order.
-func groupPeople(embeddings []vector, identities []string, rng *rand.Rand) ([][]vector, error) {
-	data, err := eval.NewDataset(embeddings, identities)
-	if err != nil {
-		return nil, err
-	}
+// shufflePeople returns each person's samples, the people in random order.
+func shufflePeople(data *eval.Dataset, rng *rand.Rand) ([][]vector, error) {
 	people := slices.Clone(data.People())
 	if len(people) < MinPeople {
 		return nil, fmt.Errorf("the labels name %d people; attacks need at least %d, half of them as victims", len(people), MinPeople)
@@ -90,11 +86,7 @@ func newPopulation(ctx context.Context, people [][]vector, keepLength bool, opti
 	if p.prior, err = learnPrior(p.known); err != nil {
 		return nil, err
 	}
-	if err := p.calibrate(ctx, options); err != nil {
-		return nil, err
-	}
-	p.crafted = p.craftProbes(options.random(craftingStream, 0))
-	return p, nil
+	return p, p.calibrate(ctx, options)
 }
 
 func variationsOf(people []person) (variations []vector) {

@@ -37,7 +37,8 @@ func (t *target) attackProbes(found *Report) {
 			}
 			return t.prior.face
 		}), t.meanFace)
-		result.Tries, result.SuccessRate, result.BaselineSuccessRate = tries, share(each(len(t.victims), passed)), t.passedByMean(len(t.victims))
+		result.Tries, result.BaselineSuccessRate = tries, t.passedByMean(len(t.victims))
+		result.score(each(len(t.victims), passed))
 		found.Results = append(found.Results, result)
 	}
 }
@@ -62,7 +63,8 @@ func (t *target) attackVerdicts(found *Report, stolen *lock) {
 	})
 	photos, estimates := column(pairs, 0), column(pairs, 1)
 	result := t.compare(verdicts, estimates, func(v int) vector { return photos[v] })
-	result.SuccessRate, result.BaselineSuccessRate = share(t.impersonations(estimates)), share(t.impersonations(photos))
+	result.BaselineSuccessRate = share(t.impersonations(photos))
+	result.score(t.impersonations(estimates))
 	found.Results = append(found.Results, result)
 }
 

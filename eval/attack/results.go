@@ -1,7 +1,14 @@
 package attack
 
+import "github.com/faceveil/faceveil/eval"
+
 // Report is everything that [Run] measured. Rates are fractions.
 type Report struct {
+	// Verdicts has one for each scheme, in the order in which they were given.
+	Verdicts []Verdict    `json:"verdicts"`
+	Input    eval.Input   `json:"input"`
+	Policy   *eval.Policy `json:"policy,omitempty"`
+
 	Dim int `json:"dim"`
 	// KnownPeople are those whose embeddings the attacker has. None of them is among the VictimPeople.
 	KnownPeople  int `json:"knownPeople"`
@@ -9,6 +16,7 @@ type Report struct {
 	// RealSignIns is, for each number of sign-ins, the share that are real samples. The rest are simulated.
 	RealSignIns map[int]float64 `json:"realSignIns"`
 	// FMR is the false match rate at the thresholds. It exceeds the one asked for if there are too few pairs.
+	// Under a policy it is measured between single samples, and may be 0.
 	FMR       float64            `json:"fmr"`
 	MinCosine float64            `json:"minCosine"`
 	MinScores map[string]float64 `json:"minScores"`
@@ -29,10 +37,12 @@ type Result struct {
 	SignIns int      `json:"signIns,omitempty"`
 	Tries   int      `json:"tries,omitempty"`
 	Victims int      `json:"victims"`
+	Finding Finding  `json:"finding"`
 	// RecoveredCosine is the mean cosine between the estimate and the enrolled embedding.
 	RecoveredCosine float64 `json:"recoveredCosine"`
 	// SuccessRate is the share of victims for whom the estimate passes, even after they enrol with a new key.
-	SuccessRate float64 `json:"successRate"`
+	SuccessRate     float64       `json:"successRate"`
+	SuccessInterval eval.Interval `json:"successInterval"`
 	// BaselineCosine and BaselineSuccessRate are the baseline's figures on the same victims.
 	BaselineCosine      float64 `json:"baselineCosine"`
 	BaselineSuccessRate float64 `json:"baselineSuccessRate"`
@@ -53,12 +63,14 @@ type Link struct {
 	Attack  string   `json:"attack"`
 	Knows   []string `json:"knows"`
 	Victims int      `json:"victims"`
+	Finding Finding  `json:"finding"`
 	// AUC is the chance that the right credential ranks above a wrong one. Guessing gives 0.5.
 	AUC float64 `json:"auc"`
 	// SuccessRate is the share of victims whose other credential ranks first. Guessing gives 1/Victims.
-	SuccessRate float64 `json:"successRate"`
-	PValue      float64 `json:"pValue"`
-	Leaks       bool    `json:"leaks"`
+	SuccessRate     float64       `json:"successRate"`
+	SuccessInterval eval.Interval `json:"successInterval"`
+	PValue          float64       `json:"pValue"`
+	Leaks           bool          `json:"leaks"`
 }
 
 // Claim is a paper's estimate of the tries that an attack needs, beside a count.

@@ -83,7 +83,15 @@ func newTarget(ctx context.Context, people *population, profile core.Profile, sp
 	if err != nil {
 		return nil, err
 	}
-	t.minScore = rates.At(people.fmr).Threshold
+	if t.minScore = rates.At(people.fmr).Threshold; options.Policy != nil {
+		// A policy's scheme is the only one, so it may change what the population holds for all.
+		t.minScore = options.Policy.MinScore
+		people.fmr = rates.AtThreshold(t.minScore).FMR
+		people.minCosine, _ = t.measureEdge(t.lock(trainingKeys, 0), options.random(calibrationStream, 1))
+	}
+	if people.crafted == nil {
+		people.crafted = people.craftProbes(options.random(craftingStream, 0))
+	}
 	return t, nil
 }
 

@@ -10,22 +10,26 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 // Page is an HTML report.
 type Page struct {
-	Title    string
-	Summary  string
+	Title string
+	// Lead is what a reader must not miss, the gist first. It is optional.
+	Lead     []string
+	Summary  []string
 	Sections []Section
 }
 
-// Section is a heading with paragraphs, then tables, then plots in a grid.
+// Section is a heading with paragraphs, then tables, then plots in a grid, then text to copy.
 type Section struct {
 	Title  string
 	Text   []string
 	Tables []Table
 	Plots  []Plot
+	Code   string
 }
 
 //go:embed page.html
@@ -33,11 +37,18 @@ var pageSource string
 
 // WriteHTML writes the page.
 func (p Page) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"svg": Plot.svg, "color": cssColor}).Parse(pageSource)
+	page, err := template.New("page").Funcs(template.FuncMap{"svg": Plot.svg, "color": cssColor, "prose": prose}).Parse(pageSource)
 	if err != nil {
 		return err
 	}
 	return page.Execute(w, p)
+}
+
+var breakableFigure = regexp.MustCompile(`\b[\d.]+(e-\d+|–[\d.]+%)`)
+
+// prose escapes text, and keeps a browser from breaking a figure at its dash.
+func prose(text string) template.HTML {
+	return template.HTML(breakableFigure.ReplaceAllString(template.HTMLEscapeString(text), `<span class="whole">$0</span>`))
 }
 
 // Save writes a report to a file, which it leaves alone if the report cannot be drawn.

@@ -15,10 +15,27 @@ type Table struct {
 	Caption string // optional
 	Header  []string
 	Rows    [][]string
+	below   map[int][]string // by row
 }
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// Below gives the cells of the last row a second, lesser line, such as their intervals.
+func (t *Table) Below(cells ...string) {
+	if t.below == nil {
+		t.below = map[int][]string{}
+	}
+	t.below[len(t.Rows)-1] = cells
+}
+
+// SecondLine returns what [Table.Below] gave a cell.
+func (t Table) SecondLine(row, column int) string {
+	if column < len(t.below[row]) {
+		return t.below[row][column]
+	}
+	return ""
+}
 
 // Absent is the cell for a figure that does not apply or was not measured.
 const Absent = "-"
@@ -45,7 +62,12 @@ func (t Table) Numeric(column int) bool {
 
 // WriteText writes the table for a terminal, with control characters replaced.
 func (t Table) WriteText(w io.Writer) error {
-	rows := append([][]string{t.Header}, t.Rows...)
+	rows := [][]string{t.Header}
+	for i, row := range t.Rows {
+		if rows = append(rows, row); t.below[i] != nil {
+			rows = append(rows, t.below[i])
+		}
+	}
 	widths := map[int]int{}
 	for _, row := range rows {
 		for column, cell := range row {
@@ -72,8 +94,24 @@ func (t Table) WriteText(w io.Writer) error {
 	return err
 }
 
+// WriteText writes lines for a terminal, then each table after an empty line. Control characters are replaced.
+func WriteText(w io.Writer, lines []string, tables ...Table) error {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(strings.Map(printable, line) + "\n")
+	}
+	for _, table := range tables {
+		text.WriteString("\n")
+		if err := table.WriteText(&text); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
 func printable(r rune) rune {
-	if unicode.IsControl(r) {
+	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 		return unicode.ReplacementChar
 	}
 	return r
