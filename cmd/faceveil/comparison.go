@@ -2,12 +2,16 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/faceveil/faceveil/cmd/faceveil/internal/service"
 	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/eval"
 	"github.com/faceveil/faceveil/eval/report"
 )
 
@@ -24,18 +28,48 @@ func refuseZero(cmd *cobra.Command, names ...string) error {
 // comparison is the flags of a command that sets schemes side by side: which ones, and how to present the findings.
 type comparison struct {
 	schemeTexts []string
+	policyNames []string
 	asJSON      bool
 	reportPath  string
 }
 
 func (c *comparison) addFlags(cmd *cobra.Command, usualScheme string) {
 	cmd.Flags().StringArrayVar(&c.schemeTexts, "scheme", []string{usualScheme}, schemeUsage+", or all; repeatable")
+	cmd.Flags().StringArrayVar(&c.policyNames, "policy", nil, "use the scheme and threshold of a policy: a `FILE`, or the name of a built-in one")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print JSON, with rates as fractions")
-	cmd.Flags().StringVar(&c.reportPath, "report", "", "also write a report with plots to `FILE.html`")
+	addReportFlag(cmd, &c.reportPath)
 }
 
-// prepare returns the schemes, and refuses a report's path before the work is done.
-func (c *comparison) prepare() (schemes []core.Scheme, err error) {
+func addReportFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "report", "", "also write a report with plots to `FILE.html`")
+}
+
+// policy returns nil without the flag. Paths are those of the command's other files.
+func (c *comparison) policy(paths ...string) (*eval.Policy, error) {
+	switch {
+	case len(c.policyNames) == 0:
+		return nil, nil
+	case len(c.policyNames) > 1:
+		return nil, errors.New("--policy takes one policy; run the command for each")
+	case c.policyNames[0] == "-" && slices.Contains(paths, "-"):
+		return nil, errors.New("only one file can come from standard input")
+	}
+	policies, err := service.LoadPolicies(c.policyNames)
+	if err != nil {
+		return nil, err
+	}
+	profile, minScore, err := policies[0].Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return &eval.Policy{Name: reportName(c.policyNames[0]), Model: profile.Model, Dim: profile.Dim, Scheme: profile.Scheme, MinScore: minScore}, nil
+}
+
+// prepare returns the schemes, of which a policy replaces the usual one, and refuses a report's path before the work is done.
+func (c *comparison) prepare(cmd *cobra.Command) (schemes []core.Scheme, err error) {
+	if len(c.policyNames) > 0 && !cmd.Flags().Changed("scheme") {
+		c.schemeTexts = nil
+	}
 	for _, text := range c.schemeTexts {
 		names := []string{text}
 		if text == "all" {
@@ -57,16 +91,21 @@ type findings interface {
 	WriteHTML(io.Writer) error
 }
 
-func (c *comparison) write(w io.Writer, found findings) (err error) {
-	if c.asJSON {
-		err = writeJSON(w, found)
-	} else {
-		err = found.WriteText(w)
+func (c *comparison) write(w io.Writer, found findings) error {
+	return saveAndPrint(c.reportPath, found.WriteHTML, func() error {
+		if c.asJSON {
+			return writeJSON(w, found)
+		}
+		return found.WriteText(w)
+	})
+}
+
+// saveAndPrint saves the report, if any, first: a pipe that closes early, as into head, ends the process.
+func saveAndPrint(reportPath string, writeHTML func(io.Writer) error, printFindings func() error) (err error) {
+	if reportPath != "" {
+		err = report.Save(reportPath, writeHTML)
 	}
-	if err != nil || c.reportPath == "" {
-		return err
-	}
-	return report.Save(c.reportPath, found.WriteHTML)
+	return errors.Join(err, printFindings())
 }
 
 func writeJSON(w io.Writer, value any) error {

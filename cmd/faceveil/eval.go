@@ -15,21 +15,28 @@ func newEvalCommand() *cobra.Command {
 		compared   comparison
 	)
 	cmd := &cobra.Command{
-		Use:   "eval EMBEDDINGS --labels FILE [--groups FILE] [--scheme S]... [--json] [--report FILE.html]",
+		Use:   "eval EMBEDDINGS --labels FILE [--groups FILE] [--policy FILE] [--scheme S]... [--json] [--report FILE.html]",
 		Short: "Measure what each scheme costs in accuracy",
 		Long: `Measure each scheme on your embeddings, beside plain cosine and Euclidean matching:
 the equal error rate (EER), the share of genuine pairs rejected (FNMR) at fixed
 false match rates, and whether templates under different keys can be linked (D_sys).
-With --groups, also give each group's rates, with 95% confidence intervals.`,
+Rates come with 95% confidence intervals. With --groups, also give each group's rates.
+
+With --policy, first give the rates at that policy's threshold. --enroll and --keys
+then default to what calibrate uses.`,
 		Example: `  faceveil eval faces.npy --labels faces.txt --scheme all --report report.html
+  faceveil eval faces.npy --labels faces.txt --policy sface
   faceveil eval faces.npy --labels faces.txt --enroll 3 --sweep k=2048,8192,32768`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := refuseZero(cmd, "enroll", "keys"); err != nil {
 				return err
 			}
-			schemes, err := compared.prepare()
+			schemes, err := compared.prepare(cmd)
 			if err != nil {
+				return err
+			}
+			if options.Policy, err = compared.policy(args[0], input.labels, input.groups); err != nil {
 				return err
 			}
 			sweeps := make([]eval.Sweep, len(sweepTexts))
@@ -42,8 +49,11 @@ With --groups, also give each group's rates, with 95% confidence intervals.`,
 			if err != nil {
 				return err
 			}
+			if options.Policy != nil {
+				useCalibrationDefaults(cmd, &options, data)
+			}
 			update, finish := report.Progress(cmd.ErrOrStderr(), "measuring")
-			options.Seed, options.Progress = input.seed, update
+			options.Seed, options.Progress, options.Input = input.seed, update, inputNames(args[0], input.labels, input.groups)
 			result, err := eval.Run(cmd.Context(), data, schemes, sweeps, options)
 			finish()
 			if err != nil {
