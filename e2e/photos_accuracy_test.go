@@ -29,9 +29,9 @@ func embedArchive(t *testing.T, archive, folder string, flags ...string) (set ph
 	dir := t.TempDir()
 	webtest.Run(t, dir, "tar", "xf", realdata.Path(t, archive))
 	set.advice = webtest.Run(t, dir, "node", append([]string{photoTool(t), folder, "out"}, flags...)...)
-	var err error
-	set.rows, set.people, err = embedfile.ReadLabeled(filepath.Join(dir, "out", "embeddings.jsonl"), filepath.Join(dir, "out", "labels.txt"))
+	file, err := embedfile.Options{}.ReadLabeled(filepath.Join(dir, "out", "embeddings.jsonl"), filepath.Join(dir, "out", "labels.txt"))
 	require.NoError(t, err)
+	set.rows, set.people = file.Embeddings, file.Identities
 	return set
 }
 
@@ -137,8 +137,7 @@ func TestWidgetRealPhotosOfLFW(t *testing.T) {
 	manual.Says(t, "face-model.md", "| **SFace** | 1 KB | **%.1f%%** |", 100*rates.At(1e-4).FNMR)
 
 	probes := j.templates(set.rows)
-	fromOpenCV, err := embedfile.ReadAll(realdata.Path(t, "lfw-photos-sface-128.npy"))
-	require.NoError(t, err)
+	fromOpenCV := realdata.Rows(t, "lfw-photos-sface-128")
 	for row, probes := range map[string][]core.Template{"| LFW |": probes, "with OpenCV's own vectors |": j.templates(fromOpenCV)} {
 		owners, strangers := j.everyThree(set, probes, everyone)
 		assert.LessOrEqual(t, 1-owners.share(), 0.015, row)
@@ -191,8 +190,7 @@ func TestWidgetRealPhotosOfORL(t *testing.T) {
 		assert.LessOrEqual(t, strangers.share(), 1e-4)
 		saysRates(t, "Cambridge) |", owners, strangers)
 
-		lfw, err := embedfile.ReadAll(realdata.Path(t, "lfw-photos-sface-128.npy"))
-		require.NoError(t, err)
+		lfw := realdata.Rows(t, "lfw-photos-sface-128")
 		known := photoSet{rows: lfw}
 		for i := range lfw {
 			known.people = append(known.people, string(rune('A'+i/4)))

@@ -31,7 +31,7 @@ func BenchmarkScan(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(file)))
 			for b.Loop() {
-				require.NoError(b, Scan(bytes.NewReader(file), func([]float32) error { return nil }))
+				require.NoError(b, Options{}.Scan(bytes.NewReader(file), func([]float32) error { return nil }))
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
 		})

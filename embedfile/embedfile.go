@@ -1,13 +1,15 @@
-// Package embedfile reads embeddings in the forms people save them: .npy, JSON and JSON Lines, delimited text,
-// and the printouts of NumPy, PyTorch and PostgreSQL. The content decides the form, never the file's name.
+// Package embedfile reads embeddings in the forms people save them: .npy and .npz, JSON and JSON Lines, delimited
+// text, and the printouts of NumPy, PyTorch and PostgreSQL. The content decides the form, never the file's name.
 //
+// A file with two readings is refused, with a hint that names the flag of the option that settles it.
 // An error names the cause and the place. It never quotes a value, because values are biometric data.
 package embedfile
 
 import (
 	"bufio"
 	"bytes"
-	"errors"
+	"cmp"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"regexp"
@@ -17,109 +19,119 @@ import (
 )
 
 const (
-	// MaxValues bounds what is held in memory at once (1 GiB): all of a file for ReadAll, and for Scan
-	// one JSON object or a Fortran-ordered array. Everything else streams.
+	// MaxValues bounds what is held in memory at once (1 GiB): all of a file for Read, and for Scan
+	// one JSON object, a Fortran-ordered array or an archive. Everything else streams.
 	MaxValues = 1 << 28
-
 	// headSize is how much of a file decides its form. It holds a header and several of the longest rows.
 	headSize = 1 << 20
 	// minPlausible is the shortest run of numbers taken for an embedding where a box or a counter could be meant.
 	minPlausible = 16
+
+	maxDepth      = 32       // of brackets, and of folders in a label
+	maxToken      = 64 << 20 // room for a photo in a string
+	nodeCost      = 256      // what a member or an inner list counts as, in values: there may be 2^20
+	maxTitleRows  = 1000
+	sampleRecords = 32 // decide a table's delimiter
+	maxLabelsFile = 256 << 20
 )
-
-// ReadAll returns the embeddings of the file: at least one, and at most MaxValues values in all.
-// "-" is standard input.
-func ReadAll(path string) ([][]float32, error) {
-	all, _, err := ReadWithModel(path, MaxValues)
-	return all, err
-}
-
-// ReadWithModel is ReadAll that also returns the model's name, if the file is output of faceveil-embed and so gives one.
-// It stops with ErrTooLarge past maxValues.
-func ReadWithModel(path string, maxValues int) (all [][]float32, model string, err error) {
-	keep := func(embedding []float32) error {
-		if (len(all)+1)*max(len(embedding), minPlausible) > maxValues {
-			return ErrTooLarge
-		}
-		all = append(all, slices.Clone(embedding))
-		return nil
-	}
-	out := &collector{visit: keep}
-	if err := textfile.With(path, func(r io.Reader) error { return scan(r, out) }); err != nil {
-		return nil, "", err
-	}
-	return all, out.model, nil
-}
-
-// Scan calls visit with every embedding of r in order. All have one length and pass core.CheckEmbedding.
-// The slice is valid only during the call.
-func Scan(r io.Reader, visit func(embedding []float32) error) error {
-	return scan(r, &collector{visit: visit})
-}
-
-func scan(r io.Reader, out *collector) error {
-	raw := bufio.NewReaderSize(r, 128<<10)
-	magic, err := peek(raw, 16)
-	if err != nil {
-		return err
-	}
-	for _, format := range foreignFormats {
-		if bytes.HasPrefix(magic, []byte(format.magic)) {
-			return fmt.Errorf("this is %s", format.advice)
-		}
-	}
-	if bytes.HasPrefix(magic, []byte(npyMagic)) {
-		err = scanNPY(raw, out)
-	} else {
-		err = scanText(raw, out)
-	}
-	if err != nil {
-		return err
-	}
-	return out.finish()
-}
 
 // ErrTooLarge refuses a file that would take too much memory.
 var ErrTooLarge = fmt.Errorf("more than %d values would be in memory at once; split the file", MaxValues)
 
-const pickleAdvice = "a Python pickle, which can run code when loaded; save the array with numpy.save"
-
-var foreignFormats = []struct{ magic, advice string }{
-	{"\x80\x02", pickleAdvice}, {"\x80\x03", pickleAdvice}, {"\x80\x04", pickleAdvice}, {"\x80\x05", pickleAdvice},
-	{"PK\x03\x04", "a zip archive (.npz, .pt or .xlsx); save one array with numpy.save, or the sheet as CSV"},
-	{"\x1f\x8b", "compressed with gzip; unpack it first"},
-	{"\x89HDF", "an HDF5 file; save one array with numpy.save"},
-	{"PAR1", "a Parquet file; save the embeddings as .npy or CSV"},
-	{"\xff\xd8\xff", "a JPEG photo; run a face model on it and pass the embedding"},
-	{"\x89PNG", "a PNG image; run a face model on it and pass the embedding"},
-	{"faceveil-key-", "a key, not an embedding"},
-	{"fvt1/", "a template, not an embedding"},
+// Options say what a file leaves open. The zero value reads the files that leave nothing open.
+type Options struct {
+	Column         string     // the field, array or columns of the embedding
+	Dim            int        // its length
+	Expected       func() int // the length that a policy or credential wants, or 0; asked only in doubt
+	DType          string     // the type of raw, base64 or hex values
+	Identity       string     // the field, array or columns of the labels
+	IdentityFolder string     // the folders of a label's path that name the person
+	labeled        bool       // the number of labels will show whether the rows are the embeddings
 }
 
-// literalStart matches text that opens, after comments and code fences, with a bracket or with a call such as "array(".
-var literalStart = regexp.MustCompile(`^(\s|(#|//|\x60).*\n)*([\[{(]|(\w+\.)?(array|tensor|Tensor|Float\d+Array)\()`)
+// File is what a file of embeddings holds.
+type File struct {
+	Embeddings [][]float32
+	Identities []string
+	Model      string // if the file is output of faceveil-embed
+}
 
-func scanText(raw io.Reader, out *collector) error {
-	text := bufio.NewReaderSize(textfile.Decode(raw), headSize)
-	head, err := peek(text, headSize)
-	switch {
-	case err != nil:
+// Read returns at least one embedding, and stops with ErrTooLarge past maxValues. "-" is standard input.
+func (o Options) Read(path string, maxValues int) (file File, err error) {
+	c := &collector{Options: o, visit: func(embedding []float32) error {
+		if (len(file.Embeddings)+1)*max(len(embedding), minPlausible) > maxValues {
+			return ErrTooLarge
+		}
+		file.Embeddings = append(file.Embeddings, slices.Clone(embedding))
+		return nil
+	}}
+	err = textfile.With(path, func(r io.Reader) (err error) {
+		if err = c.scan(r); err == nil && o.Identity != "" {
+			file.Identities, err = o.identitiesOf(c.labels, len(file.Embeddings))
+		}
 		return err
-	case bytes.IndexByte(head, 0) >= 0:
-		return fmt.Errorf("byte %d: binary data that is not .npy; raw floats do not say their type and length, so save them with numpy.save",
-			bytes.IndexByte(head, 0))
-	case literalStart.Match(head):
-		return scanLiterals(text, out)
-	case bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n'):
-		return scanText(returnsAsNewlines{text}, out)
+	})
+	file.Model = c.model
+	return file, err
+}
+
+// Scan calls visit with every embedding of r in order. All have one length and pass core.CheckEmbedding.
+// The slice is valid only during the call.
+func (o Options) Scan(r io.Reader, visit func(embedding []float32) error) error {
+	return (&collector{Options: o, visit: visit}).scan(r)
+}
+
+var (
+	pickle         = "a Python pickle, which can run code when loaded"
+	foreignFormats = map[string]string{
+		"\x80\x02": pickle, "\x80\x03": pickle, "\x80\x04\x95": pickle, "\x80\x05\x95": pickle, "\x1f\x8b\x08": "compressed with gzip",
+		"\x89HDF": "an HDF5 file", "MATLAB ": "a MATLAB file", "PAR1": "a Parquet file", "%YAML": "YAML", "<?xml": "XML",
+		"\xff\xd8\xff": "a JPEG photo, not a face model's output", "\x89PNG": "a PNG image, not a face model's output",
+		"faceveil-key-": "a key, not an embedding", "fvt1/": "a template, not an embedding",
 	}
-	return scanTable(text, head, out)
+	// literalStart matches text that opens, after comments and code fences, with a bracket or with a call such as "array(".
+	literalStart  = regexp.MustCompile(`^(\s|(#|//|\x60).*\n)*([\[{(]|(\w+\.)?(array|tensor|Tensor|(Float|Int|Uint)\d+Array)\()`)
+	wrappedBase64 = regexp.MustCompile(`^[A-Za-z0-9+/]{76}\r?\n`) // as the base64 command prints it
+	controlByte   = regexp.MustCompile(`[\x00-\x08\x0e-\x19]`)
+)
+
+func (c *collector) scan(r io.Reader) (err error) {
+	raw := bufio.NewReaderSize(r, 128<<10)
+	start, err := peek(raw, 1<<10)
+	if err := cmp.Or(c.checkOptions(), err); err != nil {
+		return err
+	}
+	for magic, format := range foreignFormats {
+		if bytes.HasPrefix(start, []byte(magic)) && (len(magic) > 2 || c.DType == "") { // raw values can start with any two bytes
+			return fmt.Errorf("this is %s; pass embeddings as .npy, JSON or CSV", format)
+		}
+	}
+	switch decoded, _ := io.ReadAll(textfile.Decode(bytes.NewReader(start))); {
+	case bytes.HasPrefix(start, []byte(npyMagic)) && c.Column != "":
+		return fmt.Errorf("a .npy file has no columns for --column %.40q to pick", c.Column)
+	case bytes.HasPrefix(start, []byte(npyMagic)):
+		err = c.scanNPY(raw)
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		err = c.scanNPZ(raw)
+	case controlByte.Match(decoded):
+		err = c.scanRaw(raw)
+	case wrappedBase64.Match(decoded):
+		err = c.scanRaw(base64.NewDecoder(base64.StdEncoding, textfile.Decode(raw)))
+	default:
+		text := bufio.NewReaderSize(textfile.Decode(raw), headSize)
+		if start, err = peek(text, headSize); err == nil && literalStart.Match(start) {
+			err = c.scanLiterals(text)
+		} else if err == nil {
+			err = c.scanTable(text, start)
+		}
+	}
+	return c.finish(err)
 }
 
 // peek returns the next n bytes, or fewer at the end of the input.
 func peek(r *bufio.Reader, n int) ([]byte, error) {
 	head, err := r.Peek(n)
-	if errors.Is(err, io.EOF) {
+	if err == io.EOF {
 		err = nil
 	}
 	return head, err

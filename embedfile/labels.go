@@ -2,109 +2,209 @@ package embedfile
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/faceveil/faceveil/internal/textfile"
 )
 
-const labelsAdvice = "write one line a row: the identity, optionally followed by /sample"
+var (
+	// labelsLiteral asks for more than a bracket, which could start a name.
+	labelsLiteral = regexp.MustCompile(`^(\s|(//|\x60).*\n)*(array\()?(\[\s*["'\d{]|\{\s*["'])`)
+	afterPhoto    = regexp.MustCompile(`(?i)\.(jpe?g|png|bmp|pgm) +\S`)
+	// labelsHeader names a column that may say whose row it is.
+	labelsHeader = regexp.MustCompile(`(?i)^(.*[_ #])?(labels?|(file|user|image)?(names?|paths?)|ids?|identity|identities|person|people|subject|class|user|target|file|image|photo|identity/sample)[,;]*$`)
+	noLabel      = regexp.MustCompile(`^(|#?N/A|n/a|NA|NaN|nan|null|NULL|None|\\N)$`)    // in this case only: Na and Nan are names
+	typeset      = strings.NewReplacer("’", "'", "‘", "'", "–", "-", "‐", "-", "‑", "-") // by a word processor
+	splitName    = regexp.MustCompile(`(?i)^(train|training|test|val|valid|validation|gallery|probes?)$`)
+)
 
-// labelsHeader is a first line that names the column.
-var labelsHeader = regexp.MustCompile(`(?i)^(#.*|0|labels?|names?|ids?|identity|identities|person|people|subject|class|identity/sample)$`)
-
-// ReadLabeled returns the embeddings of one file and the identity of each from another, which has one line
-// a row: the identity, optionally followed by "/sample".
-func ReadLabeled(embeddingsPath, labelsPath string) (embeddings [][]float32, identities []string, err error) {
-	if embeddingsPath == "-" && labelsPath == "-" {
-		return nil, nil, errors.New("the embeddings and the labels cannot both come from standard input")
+// ReadLabeled is Read with identities. Without a labelsPath, they are in the embeddings' file, where o.Identity says.
+func (o Options) ReadLabeled(embeddingsPath, labelsPath string) (file File, err error) {
+	first := o
+	if first.labeled = true; labelsPath != "" {
+		first.Identity = ""
 	}
-	if embeddings, err = ReadAll(embeddingsPath); err != nil {
-		return nil, nil, err
+	if file, err = first.Read(embeddingsPath, MaxValues); err != nil || labelsPath == "" {
+		return file, err
 	}
-	err = textfile.With(labelsPath, func(r io.Reader) (err error) {
-		identities, err = readLabels(r, len(embeddings))
-		return err
+	file.Identities, err = textfile.Parse(labelsPath, maxLabelsFile, func(data []byte) ([]string, error) {
+		identities, err := o.parseLabels(data, len(file.Embeddings))
+		if err != nil {
+			if _, other := o.parseLabels(data, len(file.Embeddings[0])); other == nil {
+				err = errors.New("there is a label for each column, so the embeddings look transposed; save one a row")
+			}
+		}
+		return identities, err
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return embeddings, identities, nil
+	return file, err
 }
 
-func readLabels(r io.Reader, rows int) ([]string, error) {
-	var labels []string
-	lines := bufio.NewScanner(returnsAsNewlines{textfile.Decode(r)})
-	for lines.Scan() {
-		label := strings.TrimSpace(strings.Trim(lines.Text(), "\" \t,;"))
-		switch {
-		case strings.ContainsRune(label, 0):
-			return nil, fmt.Errorf("label %d is binary data; labels are text, one a line", len(labels)+1)
-		case label != "" && len(labels) > 2*rows:
-			return nil, fmt.Errorf("more than %d labels for %d embeddings; %s", 2*rows, rows, labelsAdvice)
-		case label != "":
-			labels = append(labels, label)
+func (o Options) parseLabels(data []byte, rows int) (labels []string, err error) {
+	switch start := data[:min(len(data), 1<<10)]; {
+	case bytes.HasPrefix(start, []byte(npyMagic)):
+		labels, err = readNPYLabels(bufio.NewReader(bytes.NewReader(data)), rows)
+	case labelsLiteral.Match(start):
+		p := parser{collector: &collector{Options: o}, line: 1, inLabels: true}.start(bytes.NewReader(data))
+		for n := (node{}); p.token != nil && err == nil; {
+			if n, err = p.value(nil); n.texts == nil || labels != nil || p.token != nil { // one of several records
+				n.texts = []string{n.text}
+			}
+			labels = append(labels, n.texts...)
+		}
+	default:
+		// Names hold spaces, so spaces part columns only where whole lines make no sense.
+		identities, err := o.fromSheet(data, '\x1f', rows)
+		if afterPhoto.Match(start) || err != nil && o.Identity != "" || distinct(identities) == rows && bytes.ContainsRune(start, ' ') {
+			return o.fromSheet(data, ' ', rows)
+		}
+		return identities, err
+	}
+	identities, invalid := o.identitiesOf(labels, rows)
+	return identities, cmp.Or(err, invalid)
+}
+
+func (o Options) fromSheet(data []byte, otherwise rune, rows int) ([]string, error) {
+	sheet, err := readSheet(data, otherwise, rows+maxTitleRows)
+	if err != nil || len(sheet) == 0 {
+		return nil, cmp.Or(err, errors.New("the file has no labels"))
+	}
+	// pandas heads its index with nothing, and a Series with 0. A line that has somebody's label is no header.
+	surplus := max(len(sheet)-rows, 0)
+	header := sheet[max(surplus-1, 0)].cells
+	headed := slices.ContainsFunc(header, func(cell string) bool {
+		return (labelsHeader.MatchString(cell) || surplus > 0 && (cell == "" || len(header) == 1 && (cell == "0" || cell[0] == '#') || named(cell, o.Identity))) &&
+			!slices.ContainsFunc(sheet[max(surplus, 1):], func(r record) bool { return foldersOf(r.cells[0])[0] == cell || slices.Contains(r.cells, cell) })
+	})
+	if headed && surplus > 0 {
+		return o.fromColumns(header, sheet[surplus:])
+	} else if headed {
+		return nil, fmt.Errorf("the first line looks like a header, which leaves %d labels for %d embeddings", len(sheet)-1, rows)
+	} else if len(sheet) != rows {
+		return nil, fmt.Errorf("%d labels for %d embeddings; write one line a row%s", len(sheet), rows, identityHint)
+	}
+	return o.fromColumns(nil, sheet)
+}
+
+// fromColumns takes the column that puts rows together. Row numbers and files' names put none together.
+func (o Options) fromColumns(header []string, sheet []record) (found []string, _ error) {
+	width := min(len(slices.MaxFunc(sheet, func(a, b record) int { return len(a.cells) - len(b.cells) }).cells), maxAttributes)
+	identitiesIn := func(columns ...int) (labels []string, _ error) {
+		for _, r := range sheet {
+			labels = append(labels, strings.Trim(strings.Join(pick(r.cells, columns...), " "), ",;"))
+		}
+		return o.identitiesOf(labels, len(sheet))
+	}
+	columns := findColumns(cmp.Or(o.Identity, fmt.Sprint("1-", width)), header, width)
+	if columns == nil {
+		return nil, fmt.Errorf("the labels have no column %.40q", o.Identity)
+	} else if o.Identity != "" || width == 1 {
+		return identitiesIn(columns...)
+	}
+	for _, column := range prefer(columns, func(i int) bool { return labelsHeader.MatchString(pick(header, i)[0]) }) {
+		switch identities, err := identitiesIn(column); {
+		case err != nil:
+			return nil, fmt.Errorf("column %d, which --identity can pass over: %w", column+1, err)
+		case distinct(identities) == 1 || distinct(identities) == len(sheet):
+		case found != nil && !groupAlike(found, identities):
+			return nil, errors.New("several columns could name the person" + identityHint + ", or 1-2 for two together")
+		case found == nil || strings.Trim(found[0], "0123456789") == "": // a name serves the groups' file better than a number
+			found = identities
 		}
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return nil, fmt.Errorf("label %d is longer than %d bytes; %s", len(labels)+1, bufio.MaxScanTokenSize, labelsAdvice)
-	} else if err != nil {
-		return nil, err
+	if found == nil {
+		return nil, errors.New("no column is known to name one person in several rows" + identityHint)
 	}
-	// A first line that is also somebody's label is a label, and the count is simply wrong.
-	if len(labels) > 1 && labelsHeader.MatchString(labels[0]) && identityOf(labels[1]) != labels[0] {
-		if len(labels) == rows+1 {
-			labels = labels[1:]
-		} else if len(labels) == rows && headsColumn(labels) {
-			return nil, fmt.Errorf("the first line looks like a header, which leaves %d labels for %d embeddings; %s", rows-1, rows, labelsAdvice)
-		}
-	}
+	return found, nil
+}
+
+// identitiesOf takes the person out of each label. It refuses "Ann" beside "ann": were they one person, their pairs
+// would count as false matches.
+func (o Options) identitiesOf(labels []string, rows int) ([]string, error) {
 	if len(labels) != rows {
-		return nil, fmt.Errorf("%d labels for %d embeddings; %s", len(labels), rows, labelsAdvice)
+		return nil, fmt.Errorf("%d labels for %d embeddings%s", len(labels), rows, identityHint)
 	}
-	return identitiesOf(labels)
-}
-
-// headsColumn reports whether a first line that could be a header is neither a number nor a later row's identity.
-func headsColumn(labels []string) bool {
-	first := labels[0]
-	return first != "0" && !slices.ContainsFunc(labels[1:], func(label string) bool {
-		return identityOf(label) == first || first[0] == '#' && label[0] == '#'
-	})
-}
-
-// identitiesOf refuses "Ann" beside "ann": were they one person, their pairs would count as false matches.
-func identitiesOf(labels []string) ([]string, error) {
-	identities, seen := make([]string, len(labels)), map[string]int{}
+	paths, depth := make([][]string, len(labels)), 0
 	for i, label := range labels {
-		if identities[i] = identityOf(label); identities[i] == "" {
-			return nil, fmt.Errorf("label %d has no identity before its slash", i+1)
+		paths[i] = foldersOf(label)
+		if depth = max(depth, len(paths[i])); noLabel.MatchString(visible(label)) || depth > maxDepth {
+			return nil, fmt.Errorf("label %d is empty, marks a missing value, or has over %d folders; correct it%s", i+1, maxDepth, identityHint)
 		}
-		folded := foldCase(identities[i])
-		if earlier, known := seen[folded]; known && identities[earlier] != identities[i] {
+	}
+	names := func(levels ...int) (names []string) {
+		for _, path := range paths {
+			names = append(names, strings.Join(pick(path, levels...), "/"))
+		}
+		return names
+	}
+	levels := findColumns(cmp.Or(o.IdentityFolder, fmt.Sprint("1-", depth)), nil, depth)
+	if levels == nil {
+		return nil, fmt.Errorf("--identity-folder must be a number from 1 to %d, or a range of them", depth)
+	} else if o.IdentityFolder == "" {
+		// Folders that all labels share say nothing. The others have one reading if they group the rows alike.
+		levels = prefer(levels, func(level int) bool { return distinct(names(level)) > 1 })
+		last := names(levels[len(levels)-1])
+		onlySplits := !slices.ContainsFunc(last, func(name string) bool { return !splitName.MatchString(name) })
+		if onlySplits || slices.ContainsFunc(levels, func(level int) bool { return !groupAlike(names(level), last) }) {
+			return nil, fmt.Errorf("the labels' paths do not show which folder is the person, as with person/video/frame and train/person/file\n"+
+				"hint: --identity-folder gives its number: %d for %.40q in the first label, and so on", levels[0]+1, names(levels[0])[0])
+		}
+		levels = levels[len(levels)-1:]
+	}
+	identities, seen := names(levels...), map[string]int{}
+	for i, identity := range identities {
+		if identity == "" {
+			return nil, fmt.Errorf("label %d has no identity before its slash", i+1)
+		} else if earlier, known := seen[folded(identity)]; known && identities[earlier] != identity {
 			return nil, fmt.Errorf("labels %d and %d differ only in letter case; spell one person alike, or two people apart", earlier+1, i+1)
 		}
-		seen[folded] = i
+		seen[folded(identity)] = i
 	}
 	return identities, nil
 }
 
-func foldCase(text string) string {
-	if !utf8.ValidString(text) { // the letters of a legacy code page would all fold to one
-		return text
+// foldersOf drops the sample, so that the paths of photos serve as labels. A label without a slash is its own folder.
+func foldersOf(label string) []string {
+	parts := strings.Split(strings.ReplaceAll(label, `\`, "/"), "/")
+	for i, part := range parts {
+		parts[i] = visible(part)
 	}
-	return strings.ToLower(text)
+	return parts[:max(1, len(parts)-1)]
 }
 
-// identityOf drops the sample. Cutting at the last slash lets the paths of photos serve as labels.
-func identityOf(label string) string {
-	if cut := strings.LastIndexAny(label, `/\`); cut >= 0 {
-		return strings.TrimSpace(label[:cut])
+// visible is the one spelling of all that look the same: names of folders on the Mac have their accents apart,
+// and text from a web page has spaces that do not break, or have no width.
+func visible(text string) string {
+	if !utf8.ValidString(text) { // under any code page, different names stay different
+		text, _ = charmap.Windows1252.NewDecoder().String(text)
 	}
-	return label
+	return strings.Join(strings.Fields(norm.NFKC.String(strings.Map(func(r rune) rune {
+		if !unicode.IsSpace(r) && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			return -1
+		}
+		return r
+	}, typeset.Replace(text)))), " ")
+}
+
+func folded(text string) string { return strings.ToLower(visible(text)) }
+
+func distinct(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
+
+// groupAlike reports whether two ways to name the rows put the same ones together.
+func groupAlike(a, b []string) bool {
+	pairs := map[[2]string]bool{}
+	for i := range a {
+		pairs[[2]string{a[i], b[i]}] = true
+	}
+	return len(pairs) == distinct(a) && len(pairs) == distinct(b)
 }

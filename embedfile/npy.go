@@ -1,18 +1,21 @@
 package embedfile
 
 import (
+	"archive/zip"
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	mathbits "math/bits"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
+
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/faceveil/faceveil/core"
 )
@@ -20,212 +23,167 @@ import (
 const (
 	npyMagic     = "\x93NUMPY"
 	maxNPYHeader = 10000 // NumPy's own limit
+	maxArrays    = 100
+	// Embeddings hardly compress, so an array that unpacks to more than both of these is a mistake or a bomb.
+	maxUnpacked, maxRatio = 64 << 20, 100
 )
 
 // npyHeader is parsed here, and npyio serves only the tests. Its reader panics on a header that lacks a newline or has
 // its keys in another order, allocates whatever length the header claims, and refuses version 3, so guarding it would
 // take this same parser. It also neither streams nor reads float16.
 type npyHeader struct {
-	kind       byte // 'f', 'i' or 'u'
-	size       int  // bytes of one value
-	bigEndian  bool
+	dtype
 	fortran    bool
 	rows, cols int
 }
 
 var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)(f[248]|[iu][1248])['"]`)
-	npyObjects = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]\|?O`)
-	npyOrder   = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
-	digits     = regexp.MustCompile(`\d+`)
-
-	errNPYHeader = errors.New("the .npy header is damaged or cut short")
+	npyType      = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]?([^'"]+)`)
+	npyOrder     = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape     = regexp.MustCompile(`['"]shape['"]\s*:\s*\(((\s*\d{1,10}L?\s*(,|\b))*)\s*\)`)
+	errNPYHeader = errors.New("the .npy header is damaged, cut short, too long, or of a version after 3")
 )
 
-func readNPYHeader(r io.Reader) (npyHeader, error) {
-	var start [len(npyMagic) + 2]byte
-	if _, err := io.ReadFull(r, start[:]); err != nil {
-		return npyHeader{}, errNPYHeader
+func readNPYHeader(r *bufio.Reader) (h npyHeader, err error) {
+	start, _ := r.Peek(12) // the magic, the version and the size; an error leaves it short
+	if len(start) < 12 || string(start[:len(npyMagic)]) != npyMagic {
+		return h, errNPYHeader
 	}
-	var length [4]byte
-	lengthSize, known := map[byte]int{1: 2, 2: 4, 3: 4}[start[len(npyMagic)]]
-	if !known {
-		return npyHeader{}, fmt.Errorf("the .npy header has version %d; versions 1 to 3 are known", start[len(npyMagic)])
+	size, before := binary.LittleEndian.Uint32(start[8:]), 12
+	if start[6] == 1 { // the version
+		size, before = size&0xffff, 10
 	}
-	if _, err := io.ReadFull(r, length[:lengthSize]); err != nil {
-		return npyHeader{}, errNPYHeader
+	raw := make([]byte, before+int(min(size, maxNPYHeader)))
+	_, err = io.ReadFull(r, raw)
+	code, order, shape := npyType.FindStringSubmatch(string(raw)), npyOrder.FindStringSubmatch(string(raw)), npyShape.FindStringSubmatch(string(raw))
+	if err != nil || raw[6] > 3 || size > maxNPYHeader || code == nil || order == nil || shape == nil {
+		return h, errNPYHeader
 	}
-	size := binary.LittleEndian.Uint32(length[:])
-	if size > maxNPYHeader {
-		return npyHeader{}, fmt.Errorf("the .npy header claims %d bytes; the limit is %d", size, maxNPYHeader)
-	}
-	text := make([]byte, size)
-	if _, err := io.ReadFull(r, text); err != nil {
-		return npyHeader{}, errNPYHeader
-	}
-	return parseNPYHeader(string(text))
-}
-
-func parseNPYHeader(text string) (npyHeader, error) {
-	dtype, order, shape := npyType.FindStringSubmatch(text), npyOrder.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
-	switch {
-	case order == nil || shape == nil:
-		return npyHeader{}, errNPYHeader
-	case npyObjects.MatchString(text):
-		return npyHeader{}, errors.New("the array holds pickled Python objects; save numpy.stack(rows) instead")
-	case dtype == nil:
-		return npyHeader{}, errors.New(`the array's type is not float16, float32, float64 or an integer; save array.astype("float32")`)
-	}
-	h := npyHeader{kind: dtype[2][0], size: int(dtype[2][1] - '0'), bigEndian: dtype[1] == ">", fortran: order[1] == "True"}
+	h.dtype, err = parseDType(code[1])
 	var axes []int
-	for _, axis := range digits.FindAllString(shape[1], -1) {
-		n, err := strconv.ParseInt(axis, 10, 32)
-		if err != nil {
-			return h, errNPYHeader
-		}
-		if n != 1 {
+	for axis := range strings.FieldsFuncSeq(shape[1], func(r rune) bool { return r < '0' || r > '9' }) {
+		if n, _ := strconv.ParseInt(axis, 10, 32); n != 1 { // past the range it is the largest, which no file bears out
 			axes = append(axes, int(n))
 		}
 	}
-	shapeText := strings.TrimSpace(shape[1])
-	switch {
-	case len(axes) == 0 || slices.Contains(axes, 0):
-		return h, fmt.Errorf("no embedding: the array's shape is (%s)", shapeText)
-	case len(axes) > 2:
-		return h, fmt.Errorf("the array's shape is (%s); reshape it to one embedding a row", shapeText)
-	case len(axes) == 1:
-		h.rows, h.cols, h.fortran = 1, axes[0], false
-	default:
-		h.rows, h.cols = axes[0], axes[1]
+	if len(axes) == 0 || len(axes) > 2 || slices.Contains(axes, 0) {
+		return h, cmp.Or(err, fmt.Errorf("no embedding: the array's shape is (%s); reshape it to one embedding a row", shape[1]))
 	}
-	if h.cols > core.MaxDim {
-		return h, fmt.Errorf("the array's shape is (%s), and %w", shapeText, errTooLong)
+	if h.rows, h.cols = 1, axes[len(axes)-1]; len(axes) == 2 {
+		h.rows, h.fortran = axes[0], order[1] == "True"
 	}
-	return h, nil
+	return h, err
 }
 
 // scanNPY also reads arrays that repeated calls of numpy.save appended to one file.
-func scanNPY(r *bufio.Reader, out *collector) error {
+func (c *collector) scanNPY(r *bufio.Reader) error {
 	for {
 		h, err := readNPYHeader(r)
-		if err != nil {
+		if h.rows == 1 && c.Dim > 0 && h.cols%c.Dim == 0 && c.DType == "" {
+			h.rows, h.cols = h.cols/c.Dim, c.Dim
+		}
+		if err != nil || h.isText {
+			return cmp.Or(err, errors.New(`the array holds strings; save its numbers with astype("float32")`))
+		} else if h.cols > core.MaxDim {
+			return fmt.Errorf("the array's rows have %d values, and %w", h.cols, errTooLong)
+		} else if err := c.scanRows(r, h); err != nil {
 			return err
 		}
+		if rest, err := peek(r, len(npyMagic)); err != nil || len(rest) == 0 {
+			return err
+		} else if string(rest) != npyMagic {
+			return fmt.Errorf("data follows row %d, which the .npy header says is the last", h.rows)
+		}
+	}
+}
+
+func (c *collector) scanRows(r *bufio.Reader, h npyHeader) (err error) {
+	var raw []byte
+	if h.fortran {
+		raw, err = h.readWhole(r)
+	}
+	values := make([]float32, h.cols)
+	for i := 0; i < h.rows && err == nil; i++ {
 		if h.fortran {
-			err = h.scanColumns(r, out)
+			for j := range values {
+				values[j] = float32(h.value(raw[(j*h.rows+i)*h.size:]))
+			}
+		} else if raw, err = peek(r, h.cols*h.size); len(raw) < h.cols*h.size {
+			return cmp.Or(err, fmt.Errorf("the file is cut short in row %d of %d, after %d of its %d values", i+1, h.rows, len(raw)/h.size, h.cols))
 		} else {
-			err = h.scanRows(r, out)
+			h.decode(values, raw)
+			_, _ = r.Discard(len(raw)) // they are in the buffer
 		}
-		if err != nil {
-			return err
-		}
-		rest, err := peek(r, len(npyMagic))
-		if err != nil || len(rest) == 0 {
-			return err
-		}
-		if string(rest) != npyMagic {
-			return fmt.Errorf("data follows row %d, which the .npy header says is the last", out.rows)
-		}
+		err = c.add(row{values: values})
 	}
+	return err
 }
 
-func (h npyHeader) scanRows(r *bufio.Reader, out *collector) error {
-	row := make([]float32, h.cols)
-	for i := range h.rows {
-		raw, err := peek(r, h.cols*h.size)
-		if err != nil {
-			return err
-		}
-		if len(raw) < h.cols*h.size {
-			return fmt.Errorf("the file is cut short in row %d of %d, after %d of its %d values", i+1, h.rows, len(raw)/h.size, h.cols)
-		}
-		h.decode(row, raw)
-		if _, err := r.Discard(len(raw)); err != nil {
-			return err
-		}
-		if err := out.add(row, 0); err != nil {
-			return err
-		}
+// readWhole allocates for the data that arrives, not for what the header claims.
+func (h npyHeader) readWhole(r io.Reader) ([]byte, error) {
+	size := int64(h.rows) * int64(h.cols)
+	if size > MaxValues || size*int64(h.size) > 8*MaxValues {
+		return nil, ErrTooLarge
 	}
-	return nil
+	raw, err := io.ReadAll(io.LimitReader(r, size*int64(h.size)))
+	if int64(len(raw)/h.size) < size {
+		return nil, cmp.Or(err, fmt.Errorf("the file is cut short after %d of its %d values", len(raw)/h.size, size))
+	}
+	return raw, err
 }
 
-func (h npyHeader) scanColumns(r io.Reader, out *collector) error {
-	if h.rows > MaxValues/h.cols {
-		return ErrTooLarge
+func readNPYLabels(r *bufio.Reader, rows int) (labels []string, err error) {
+	h, err := readNPYHeader(r)
+	if err != nil || h.rows != 1 || h.cols != rows {
+		return nil, cmp.Or(err, fmt.Errorf("the array has %d × %d labels for %d embeddings; save one for each", h.rows, h.cols, rows))
 	}
-	// The buffer grows with the data that arrives, not with what the header claims.
-	raw, err := io.ReadAll(io.LimitReader(r, int64(h.rows*h.cols)*int64(h.size)))
+	raw, err := h.readWhole(r)
+	for label := range slices.Chunk(raw, h.size) {
+		if h.kind == 'U' { // it replaces what it cannot decode
+			label, _ = utf32.UTF32(utf32.Endianness(!h.bigEndian), utf32.IgnoreBOM).NewDecoder().Bytes(label)
+		} else if !h.isText && math.Abs(h.value(label)) < 1<<53 {
+			label = strconv.AppendFloat(nil, h.value(label), 'f', -1, 64)
+		} else if !h.isText {
+			return nil, errors.New("a label is NaN, or a number of over 15 digits; save the labels with astype(str)")
+		}
+		labels = append(labels, string(bytes.TrimRight(label, "\x00")))
+	}
+	return labels, err
+}
+
+func (c *collector) scanNPZ(r io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(r, 4*MaxValues+1))
+	if err != nil || len(data) > 4*MaxValues {
+		return cmp.Or(err, ErrTooLarge)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return err
+		return fmt.Errorf("the archive is damaged or cut short: %w", err)
 	}
-	if len(raw)/h.size < h.rows*h.cols {
-		return fmt.Errorf("the file is cut short in column %d of %d", len(raw)/h.size/h.rows+1, h.cols)
-	}
-	row := make([]float32, h.cols)
-	for i := range h.rows {
-		for j := range row {
-			row[j] = h.value(raw[(j*h.rows+i)*h.size:])
+	names, arrays, isLabels := []string{}, map[string]*bufio.Reader{}, map[string]bool{}
+	for _, member := range archive.File {
+		name, isArray := strings.CutSuffix(member.Name, ".npy")
+		content, err := member.Open() // in memory, so it needs no closing
+		switch names = append(names, name); {
+		case !isArray || err != nil:
+			return errors.New("this zip archive (.pt, .xlsx or the like) is no .npz; save the array with numpy.save, or the sheet as CSV")
+		case len(names) > maxArrays || member.UncompressedSize64 > max(maxUnpacked, maxRatio*uint64(len(data))):
+			return fmt.Errorf("the archive has over %d arrays, or unpacks to over %d times its size; save one with numpy.save", maxArrays, maxRatio)
 		}
-		if err := out.add(row, 0); err != nil {
-			return err
-		}
+		arrays[name] = bufio.NewReaderSize(content, 64<<10)
+		start, _ := arrays[name].Peek(maxNPYHeader) // reading the array reports its faults
+		h, _ := readNPYHeader(bufio.NewReader(bytes.NewReader(start)))
+		isLabels[name] = h.rows <= 1 && h.kind != 'f'
 	}
-	return nil
-}
-
-var nativeBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
-
-func (h npyHeader) decode(row []float32, raw []byte) {
-	switch {
-	case h.kind == 'f' && h.size == 4 && h.bigEndian == nativeBigEndian:
-		// Converting value by value would take half as long as protecting the row.
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(&row[0])), 4*len(row)), raw)
-	case h.kind == 'f' && h.size == 8 && !h.bigEndian:
-		for i := range row {
-			row[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i : 8*i+8])))
-		}
-	default:
-		for i := range row {
-			row[i] = h.value(raw[i*h.size:])
-		}
+	found := prefer(prefer(names, func(name string) bool { return name != c.Identity }), embeddingName.MatchString)
+	if found = prefer(found, func(name string) bool { return !isLabels[name] }); c.Column != "" {
+		found = []string{c.Column}
 	}
-}
-
-func (h npyHeader) value(raw []byte) float32 {
-	var bits uint64
-	switch h.size {
-	case 1:
-		bits = uint64(raw[0])
-	case 2:
-		bits = uint64(binary.LittleEndian.Uint16(raw))
-	case 4:
-		bits = uint64(binary.LittleEndian.Uint32(raw))
-	default:
-		bits = binary.LittleEndian.Uint64(raw)
+	if len(found) != 1 || arrays[found[0]] == nil {
+		return fmt.Errorf("the archive holds the arrays %.40q\nhint: --column names that of the embeddings", names)
 	}
-	unused := 64 - 8*h.size
-	if h.bigEndian {
-		bits = mathbits.ReverseBytes64(bits) >> unused
+	if err = c.scanNPY(arrays[found[0]]); err == nil && arrays[c.Identity] != nil {
+		c.labels, err = readNPYLabels(arrays[c.Identity], c.rows)
 	}
-	switch {
-	case h.kind == 'u':
-		return float32(bits)
-	case h.kind == 'i':
-		return float32(int64(bits<<unused) >> unused)
-	case h.size == 2:
-		return fromFloat16(uint32(bits))
-	case h.size == 4:
-		return math.Float32frombits(uint32(bits))
-	}
-	return float32(math.Float64frombits(bits))
-}
-
-func fromFloat16(half uint32) float32 {
-	bits := half&0x8000<<16 | half&0x7fff<<13
-	if half&0x7c00 == 0x7c00 {
-		return math.Float32frombits(bits | 0x7f800000)
-	}
-	return math.Float32frombits(bits) * 0x1p112 // the exponents' biases differ by 112
+	return err
 }

@@ -1,6 +1,7 @@
 package embedfile
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"fmt"
@@ -25,6 +26,49 @@ func npyFile(dtype, fortran, shape string, values any) []byte {
 		panic(err)
 	}
 	return file
+}
+
+func npzFile(arrays map[string][]byte) []byte {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, array := range arrays {
+		member, _ := archive.Create(name + ".npy") // a buffer takes everything
+		_, _ = member.Write(array)
+	}
+	_ = archive.Close()
+	return file.Bytes()
+}
+
+func TestNPZ(t *testing.T) {
+	rows, other := npyFile("<f4", "False", "2, 2", []float32{1, 2, 3, 4}), npyFile("<f4", "False", "2,", []float32{5, 6})
+	for _, arrays := range []map[string][]byte{
+		{"arr_0": rows},
+		{"arr_0": npyFile("<i8", "False", "2,", []int64{7, 8}), "arr_1": rows, "names": npyFile("|O", "False", "2,", []byte{})},
+		{"scores": other, "embeddings": rows},
+	} {
+		got, err := scanAll(bytes.NewReader(npzFile(arrays)))
+		require.NoError(t, err)
+		assert.Equal(t, [][]float32{{1, 2}, {3, 4}}, got)
+	}
+
+	whole, many := npzFile(map[string][]byte{"x": rows}), map[string][]byte{}
+	for i := range maxArrays + 1 {
+		many[fmt.Sprint(i)] = rows
+	}
+	ones := npyFile("|i1", "False", "131073, 512", bytes.Repeat([]byte{1}, 131073*512))
+	wrongSum := bytes.Clone(whole)
+	wrongSum[bytes.Index(whole, []byte("PK\x01\x02"))+16]++
+	for cause, file := range map[string][]byte{
+		"--column":   npzFile(map[string][]byte{"train": rows, "test": rows}),
+		"cut short":  whole[:len(whole)-9],
+		"checksum":   wrongSum,
+		"is no .npz": bytes.ReplaceAll(whole, []byte("x.npy"), []byte("x.pkl")),
+		"100 arrays": npzFile(many),
+		"100 times":  npzFile(map[string][]byte{"x": ones}),
+	} {
+		_, err := scanAll(bytes.NewReader(file))
+		assert.ErrorContains(t, err, cause)
+	}
 }
 
 func TestNPYTypesAndOrders(t *testing.T) {
@@ -60,14 +104,14 @@ func TestHostileNPY(t *testing.T) {
 		cause string
 	}{
 		{[]byte(npyMagic), "header"},
-		{[]byte(npyMagic + "\x09\x00\x00\x00"), "version 9"},
-		{[]byte(npyMagic + "\x02\x00\xff\xff\xff\xff"), "claims 4294967295 bytes"},
+		{[]byte(npyMagic + "\x09\x00\x00\x00"), "version"},
+		{[]byte(npyMagic + "\x02\x00\xff\xff\xff\xff"), "too long"},
 		{[]byte(npyMagic + "\x01\x00\x02\x00{}"), "header"},
 		{npyFile("<f4", "False", "-1, 2", two), "header"},
 		{npyFile("<f4", "False", "99999999999999999999, 2", two), "header"},
 		{npyFile("<f4", "False", "2000000000, 2", two), "cut short in row 2 of 2000000000"},
 		{npyFile("<f4", "True", "2000000000, 2", two), "split the file"},
-		{npyFile("<f4", "True", "20000, 2", two), "cut short in column 1"},
+		{npyFile("<f4", "True", "20000, 2", two), "cut short after 2 of"},
 		{npyFile("<f4", "False", "2, 2000000000", two), "at most 4096"},
 		{npyFile("<f4", "False", "0, 2", two), "no embedding"},
 		{npyFile("<f4", "False", "", two), "no embedding"},

@@ -2,149 +2,217 @@ package embedfile
 
 import (
 	"bytes"
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// delimiters are in order of preference. The comma is last because it may be the decimal mark.
-const delimiters = "\t;| ,"
-
-// sampleRecords is how many records of a table's head decide its delimiter.
-const sampleRecords = 32
-
 var (
-	// decoration is a comment, a code fence, Excel's "sep=;", or the rule and the footer that psql prints.
-	decoration = regexp.MustCompile(`^\s*(#|\x60{3}|(?i)sep=.?$|[-+=|: ]{3,}$|\(\d+( rows?\))?$)`)
-	// decimalComma is one number written with a decimal comma.
 	decimalComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
+	commaColumn  = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
+	decimal      = regexp.MustCompile(`\d\.\d|\.\.\.`)
+	// fraction looks like a value, damaged or not, where a name or a row number would not.
+	fraction = regexp.MustCompile(`^[-+−(\[{]?\d*[.,]\d|\pN[.,．]\pN{3}`)
+	// labelName heads a column that says whose row it is.
+	labelName = regexp.MustCompile(`(?i)^(|#|unnamed.*|(.*[_ ])?(id|index|label|class|name|no|row|person|subject|user|identity))$`)
+	// summaryName labels a row that is computed from the others, but cannot always be told by its values.
+	summaryName  = regexp.MustCompile(`(?i)^((.* |sub-?)?(totals?|average)|sum|mean|avg|median):?$`)
+	errNoNumbers = errors.New("no embedding: the rows are a header or text, not numbers; a long table, with a line for each value, must be pivoted")
 )
 
-// records reads the rows of delimited text that hold anything.
-type records struct {
-	input *io.LimitedReader
-	csv   *csv.Reader
-	// padded says that the last record had empty cells after its last full one.
-	padded bool
-	// isData rescues a record whose first cell looks like decoration.
-	isData func(first string) bool
+// parseNumber lets NaN and infinity through, for core.CheckEmbedding to name.
+func parseNumber(text string) (float32, bool) {
+	// Going through float64 gives the float32 that NumPy and JavaScript make of the same text.
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil && (strings.Contains(text, "−") || strings.Contains(text, ",") && decimalComma.MatchString(text)) {
+		number, err = strconv.ParseFloat(strings.Replace(strings.ReplaceAll(text, "−", "-"), ",", ".", 1), 64)
+	}
+	return float32(number), (err == nil || errors.Is(err, strconv.ErrRange)) && !strings.Contains(text, "_") // "1_2" is a name
 }
 
-func newRecords(r io.Reader, delimiter rune) *records {
-	input := &io.LimitedReader{R: r}
-	reader := csv.NewReader(input)
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = delimiter, -1, true, true
-	reader.TrimLeadingSpace = delimiter != '\t' // it would swallow the tab after an empty cell
-	return &records{input: input, csv: reader, isData: missing.MatchString}
-}
-
-// next returns the trimmed cells of a record up to its last full one, and its line.
-func (r *records) next() ([]string, int, error) {
-	for {
-		r.input.N = headSize
-		cells, err := r.csv.Read()
-		if err != nil {
-			return nil, 0, err
-		}
-		line, _ := r.csv.FieldPos(0)
-		if r.input.N == 0 {
-			return nil, 0, fmt.Errorf("line %d is longer than %d bytes, and %w", line, headSize, errTooLong)
-		}
-		end := 0
-		for i := range cells {
-			if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
-				end = i + 1
-			}
-		}
-		// "#" alone heads a column of row numbers, and "#N/A" is a spreadsheet's missing value.
-		if end > 0 && (!decoration.MatchString(cells[0]) || r.isData(cells[0]) || cells[0] == "#" && r.csv.Comma != ' ') {
-			r.padded = end < len(cells) && r.csv.Comma != ' '
-			return cells[:end], line, nil
+// parseCell lets a name stand before a list, as in "ann: [0.1, 0.2]".
+func (c *collector) parseCell(text string, line int) node {
+	p := parser{collector: c, line: line}
+	if start := strings.IndexAny(text, "[{("); start > 0 && !literalStart.MatchString(text[:start+1]) {
+		if list := p.fromText(text[start:]); list.rank >= rankLong || isList(list) {
+			return list
 		}
 	}
+	return p.fromText(text)
 }
 
-// chooseDelimiter returns the delimiter that finds the most values in a record.
-func chooseDelimiter(head []byte) rune {
-	lines := bytes.Fields(head[:min(len(head), 4096)])
-	if len(lines) > minPlausible && !slices.ContainsFunc(lines[1:minPlausible], func(line []byte) bool { return !decimalComma.Match(line) }) &&
-		bytes.Count(head[:min(len(head), 4096)], []byte("\n")) >= minPlausible {
-		return ';' // one column with decimal commas
-	}
-	best, most := ',', 0
-	for _, delimiter := range delimiters {
-		sample := newRecords(bytes.NewReader(head), delimiter)
-		for range sampleRecords {
-			cells, _, err := sample.next()
-			if err != nil {
-				break
-			}
-			if n := countValues(cells); n > most {
-				best, most = delimiter, n
-			}
-		}
-	}
-	return best
+func isList(cell node) bool {
+	return cell.rank > rankShort || cell.rank == rankShort && (errors.Is(cell.rows[0].err, errElided) || cell.rows[0].err == nil && len(cell.rows[0].values) > 1)
 }
 
-func countValues(cells []string) (n int) {
-	for _, cell := range cells {
-		if _, ok := parseCell(cell); ok {
-			n++
-		} else if list, err := parseListCell(cell, 0); err == nil {
-			n += len(list.numbers)
-		}
-	}
-	return n
+// table says where delimited text keeps its embeddings.
+type table struct {
+	*collector
+	header           record   // the last title
+	titles, widest   int      // how many there are, and the cells in the widest
+	first            []string // the cells of the first row of embeddings
+	width            int      // cells in a full record
+	values, identity []int    // their columns
+	lists            bool     // one column holds whole embeddings
+	beside           []int    // columns left out only because their first cell is text
+	margin           bool     // the cell before the values is empty, which proves nothing in a single row
+	row              []float32
 }
-
-func parseCell(cell string) (float32, bool) {
-	if strings.Contains(cell, ",") && decimalComma.MatchString(cell) {
-		cell = strings.Replace(cell, ",", ".", 1)
-	}
-	return parseNumber(cell)
-}
-
-// parseListCell parses a cell that ends in a whole embedding, such as "[0.1, 0.2]".
-func parseListCell(cell string, line int) (node, error) {
-	start := strings.IndexAny(cell, "[{(")
-	if start < 0 {
-		return node{}, errNoList
-	}
-	if literalStart.MatchString(cell[:start+1]) {
-		start = 0
-	}
-	return parseEmbedded(cell[start:], line)
-}
-
-var errNoList = errors.New("no embedding here: a list of numbers was expected")
 
 // scanTable reads delimited text whose first bytes are head.
-func scanTable(r io.Reader, head []byte, out *collector) error {
-	table := newRecords(r, chooseDelimiter(head))
-	var finder layoutFinder
-	var columns *layout
-	for {
-		cells, line, err := table.next()
-		if errors.Is(err, io.EOF) {
-			return finder.finish(columns, out)
-		}
-		if err != nil {
-			return err
-		}
-		if columns == nil {
-			if columns, err = finder.consider(cells, table.padded, line); err != nil {
-				return fmt.Errorf("line %d: %w", line, err)
+func (c *collector) scanTable(r io.Reader, head []byte) error {
+	// The comma is last because it may be the decimal mark.
+	delimiter := bestDelimiter(head[:min(len(head), 128<<10)], "\t;| ,", ',', func(cells []string, delimiter rune) (values int) {
+		for _, text := range cells {
+			if cell := c.parseCell(text, 0); cell.isNumber {
+				values++
+			} else if cell.rows != nil && (len(cells) > 1 && delimiter != ' ' || strings.ContainsAny(text, "[{(")) { // else the line has another delimiter
+				values += len(cell.rows[0].values)
 			}
 		}
-		if columns != nil && !finder.repeatsHeader(cells) {
-			if err := columns.emit(cells, line, out); err != nil {
-				return err
-			}
+		return values
+	})
+	if commaColumn.Match(head) && bytes.Contains(head, []byte("\n-")) {
+		delimiter = ';'
+	}
+	t := &table{collector: c}
+	err := eachRecord(r, head, delimiter, t.take)
+	if err == nil && t.first == nil && t.titles > 0 {
+		return errNoNumbers
+	} else if err == nil && t.margin && c.rows == 1 && c.length() != c.width {
+		return fmt.Errorf("the values follow an empty cell, which could be a missing value or a margin\nhint: --dim %d says that it is a margin", c.width)
+	}
+	return err
+}
+
+func (t *table) take(r record) error {
+	if t.first == nil && !t.isData(r.cells) {
+		t.header, t.widest = record{slices.Clone(r.cells), r.line}, max(t.widest, len(r.cells))
+		if t.titles++; t.titles > maxTitleRows {
+			return fmt.Errorf("line %d: %w", r.line, errNoNumbers)
+		}
+		return nil
+	} else if t.first == nil {
+		if err := t.findLayout(r); err != nil {
+			return fmt.Errorf("line %d: %w", r.line, err)
 		}
 	}
+	if slices.Equal(r.cells, t.header.cells) { // the header comes again in files that were joined
+		return nil
+	}
+	label := strings.Join(pick(r.cells, t.identity...), " ")
+	if t.lists {
+		return t.addNode(t.parseCell(pick(r.cells, t.values...)[0], r.line), label)
+	}
+	values, err := t.parse(r.cells)
+	return t.add(row{values: values, label: label, line: r.line, err: err})
+}
+
+// isData tells the first row of embeddings, even a damaged one, from a title or a header.
+func (t *table) isData(cells []string) bool {
+	full, values := 0, 0
+	for _, text := range cells {
+		cell := t.parseCell(text, 0)
+		if full += min(len(text), 1); isList(cell) || len(decimal.FindAllString(text, minPlausible)) == minPlausible {
+			return true
+		} else if cell.isNumber || fraction.MatchString(text) || missing.MatchString(text) {
+			values++
+		}
+	}
+	// Numbers that count the columns are pandas' header.
+	numbered := findSeries(cells, "")
+	counts := len(numbered.places) == values && slices.IsSorted(numbered.places) && len(cells) > 1 &&
+		(distinct(cells) >= minPlausible || numbered.first == 0 && numbered.err == nil)
+	return 2*values > full && !counts
+}
+
+// findLayout goes by Options.Column, or else by numbered names, by a cell that holds a list, or by the run of numbers.
+func (t *table) findLayout(first record) (err error) {
+	header := slices.Clip(t.header.cells)
+	if len(first.cells) == len(header)+1 && !fraction.MatchString(first.cells[0]) && 2*len(findSeries(header, "").places) > len(header) {
+		header = slices.Insert(header, 0, "") // R writes no name above the row names
+	}
+	t.first, t.width = slices.Clone(first.cells), max(len(first.cells), len(header))
+	t.identity, t.values = findColumns(t.Identity, header, t.width), findColumns(t.Column, header, t.width)
+	cells, names, numbers := make([]node, t.width), make([]string, len(header)), 0
+	for _, i := range where(t.width, func(i int) bool { return !slices.Contains(t.identity, i) }) {
+		if cells[i] = t.parseCell(pick(t.first, i)[0], first.line); cells[i].isNumber {
+			numbers++
+		}
+		if cells[i].name = fmt.Sprint("column ", i+1); i < len(header) {
+			cells[i].name, names[i] = cmp.Or(header[i], cells[i].name), header[i]
+		}
+	}
+	// A box or a thumbnail may stand beside a long run of numbers.
+	byName := func(i int) bool { return !cells[i].isNumber && embeddingName.MatchString(cells[i].name) }
+	lists := prefer(where(t.width, func(i int) bool {
+		return cells[i].rank >= rankLong || numbers < minPlausible && (isList(cells[i]) || byName(i))
+	}), byName)
+	lists = prefer(prefer(lists, func(i int) bool { return cells[i].rank >= rankLong }), func(i int) bool { return cells[i].rank > rankShort })
+	switch numbered := findSeries(names, t.Column); {
+	case t.values != nil:
+		t.lists = len(t.values) == 1 && !cells[t.values[0]].isNumber
+	case t.Column != "" && !numbered.wanted:
+		return fmt.Errorf("the table has no column %.40q", t.Column)
+	case numbered.wanted || len(numbered.places) >= minPlausible || lists == nil && len(numbered.places) > 1 && 2*len(numbered.places) > len(header):
+		t.values, err = numbered.places, numbered.err
+	case lists != nil:
+		best := onlyOne(pick(cells, lists...))
+		t.values, t.lists, err = prefer(lists, func(i int) bool { return cells[i].name == best.name })[:1], true, pick(best.rows, 0)[0].err
+	default:
+		err = t.findRun(cells, header)
+	}
+	// A last title that is empty where the values start is a row without its embedding, and skipping it would shift the others.
+	if err == nil && (missing.MatchString(pick(header, t.values[0])[0]) || t.values[0] >= len(header) && t.widest >= t.width) {
+		return fmt.Errorf("the row before, in line %d, has no embedding; fill or remove it", t.header.line)
+	}
+	t.loose = !t.lists && t.Column == ""
+	return err
+}
+
+// findRun takes the run of numbers in the first row for the values, and the text on either side for labels.
+func (t *table) findRun(cells []node, header []string) error {
+	headed := len(header) == len(t.first) && len(header) > 2 // of two columns, one may be the index of a Series
+	run := where(len(t.first), func(i int) bool {
+		return fraction.MatchString(cells[i].text) || (cells[i].isNumber || missing.MatchString(cells[i].text)) && (!headed || !labelName.MatchString(header[i]))
+	})
+	if run == nil {
+		return errors.New("every column is headed as a label" + columnsHint)
+	}
+	start, end := run[0], run[len(run)-1]+1
+	t.values = where(end, func(i int) bool { return i >= start })
+	t.beside = where(t.width, func(i int) bool { return (i < start || i >= end) && !slices.Contains(t.identity, i) })
+	if t.margin = start > 0 && t.first[start-1] == "" && !headed; end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
+		return errors.New(longTable)
+	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !strings.ContainsAny(strings.Join(t.first[start:end], ""), ".,") {
+		return errors.New("commas seem to mark both decimals and columns; save the file with semicolons between the values")
+	}
+	return nil
+}
+
+func (t *table) parse(cells []string) ([]float32, error) {
+	first, last := slices.Min(t.values), slices.Max(t.values)
+	switch {
+	case len(cells) > t.width || len(cells) <= last:
+		return nil, fmt.Errorf("%d columns, where the table has %d", len(cells), t.width)
+	case t.rows > 0 && slices.ContainsFunc(slices.Concat(cells[:first], cells[last+1:]), summaryName.MatchString):
+		return nil, errors.New("the row is named as a total or an average of the others; remove it, or rename it if it is an embedding")
+	case slices.ContainsFunc(pick(cells, t.beside...), fraction.MatchString):
+		return nil, errors.New("a column holds a value here, but not in the first row" + columnsHint)
+	}
+	t.row = t.row[:0]
+	for index, column := range t.values {
+		value, isNumber := parseNumber(cells[column])
+		if t.row = append(t.row, value); !isNumber && (slices.Contains(cells, "...") || slices.Contains(cells, "…")) {
+			return nil, errElided
+		} else if !isNumber {
+			return nil, fmt.Errorf("the value at index %d (column %d) is empty or not a number", index, column+1)
+		}
+	}
+	return t.row, nil
 }

@@ -1,6 +1,7 @@
 package embedfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -17,11 +18,20 @@ import (
 )
 
 func scanAll(r io.Reader) (rows [][]float32, err error) {
-	err = Scan(r, func(row []float32) error {
-		rows = append(rows, slices.Clone(row))
-		return nil
-	})
+	err = Options{}.Scan(r, keepIn(&rows))
 	return rows, err
+}
+
+func scanWith(o Options, file string) (rows [][]float32, err error) {
+	err = o.Scan(strings.NewReader(file), keepIn(&rows))
+	return rows, err
+}
+
+func keepIn(rows *[][]float32) func([]float32) error {
+	return func(row []float32) error {
+		*rows = append(*rows, slices.Clone(row))
+		return nil
+	}
 }
 
 // Every value of the fixtures contains "625", so that a test can see whether an error quotes one.
@@ -106,6 +116,13 @@ var twoRows = map[string]string{
 	"quoted decimal comma":   swap(spell(0, `"%v"`, ",")+"\n"+spell(1, `"%v"`, ","), ".", ","),
 	"fenced":                 "```json\n[[$A],\n[$B]]\n```\n",
 	"header as decimals":     spell(0, "%i.0", ",") + "\n$A\n$B\n",
+	"csv, numbers as names":  "#1,$A\n#2,$B\n",
+	"csv, joined cells":      "name,embedding\na,\"$A\"\nb,$b\n",
+	"names before lists":     "ann: [$A]\nbo: [$B]\n",
+	"joined strings":         `[{"descriptor":"$A"},{"descriptor":"$b"}]`,
+	"beside landmarks":       `[{"landmarks":[$B],"face":[$A]},{"face":[$B]}]`,
+	"normalised twin":        `[{"normed_embedding":[` + spell(0, "%ve-1", ",") + `],"embedding":[$A]},{"embedding":[$B],"embedding_norm":3}]`,
+	"with its own shape":     `[{"dims":[1,20],"data":[$A]},{"dims":[20],"data":[$B]}]`,
 	"typeset minus":          swap("$A\n$B", "-", "−"),
 }
 
@@ -128,6 +145,7 @@ func TestAColumnIsOneEmbedding(t *testing.T) {
 	for _, text := range []string{
 		spell(0, "%v", "\n"), "value\n" + spell(0, "%v", "\n"), swap(spell(0, "%v", "\r\n"), ".", ","),
 		"[" + spell(0, "[%v]", ",") + "]",
+		spell(0, "%i,%v", "\n"), ",0\n" + spell(0, "%i,%v", "\n"), "index,ann\n" + spell(0, "%i,%v", "\n"), // a pandas Series
 	} {
 		rows, err := scanAll(strings.NewReader(text))
 		require.NoError(t, err, text)
@@ -137,11 +155,12 @@ func TestAColumnIsOneEmbedding(t *testing.T) {
 
 var refusals = []struct{ text, cause string }{
 	{"", "empty"},
-	{"[]", "empty"},
-	{strings.Repeat("a log line\n", 2000), "first 1000 rows are text"},
-	{"name,$H\n", "no row follows the header"},
+	{"[]", "no embedding"},
+	{"[$A]\n[]\n[$B]", "line 2 (row 2): no embedding"},
+	{strings.Repeat("a log line\n", 2000), "line 1001: no embedding"},
+	{"name,$H\n", "a header or text"},
 	{"[[$A],[]]", "row 2"},
-	{"[[$A],null,[$B]]", "item 2"},
+	{"[[$A],null,[$B]]", "row 2"},
 	{"[0,0,0]", "zero"},
 	{"[$A,null]", "index 20 is null"},
 	{"[null,$A]", "index 0 is null"},
@@ -160,36 +179,40 @@ var refusals = []struct{ text, cause string }{
 	{`{"type":"Buffer","data":[$N]}`, "Buffer"},
 	{strings.Repeat("[", 100), "nest"},
 	{"[" + strings.Repeat("0.625,", 5000) + "1]", "4096"},
-	{strings.Repeat("0.625,", 1<<19), "4096"},
+	{strings.Repeat("0.625,", 1<<19), "longer than"},
 	{"$A\n$B,1\n", "line 2 (row 2): 21 columns"},
 	{"$A,1.5,$A\n$B,,$B\n", "index 20 (column 21) is empty"},
 	{"NA,$A\n", "index 0"},
 	{"about 0.625,$A\n", "index 0"},
 	{",$A\n", "missing value or a margin"},
 	{"$N,21\n$A,0.625\n", "number 20 is missing"},
-	{"?," + spell(0, "%i", ",")[2:] + "\n$A\n", "column 1 holds a value"},
-	{",$A\n0.625,$B\n", "column 1 holds a value here"},
+	{",$A\n0.625,$B\n", "holds a value here"},
 	{"name,$H\na,,,\nb,$B\n", "line 2"},
 	{"name,$H\na,$A\nTotal,$A\n", "line 3 (row 2): the row is named as a total"},
 	{",$N\n0,$A\nmean,$A\n", "total or an average"},
 	{"$A,a\n$A,a Average\n", "total or an average"},
 	{"7,$A\n8,$B\n", "could be an id or a value"},
-	{"0\n" + spell(0, "%v", "\n"), "header or a value"},
+	{"0\n" + spell(0, "%v", "\n"), "an id or a value"},
 	{swap("-0.625,$A", ".", ","), "both decimals and columns"},
-	{strings.Repeat(strings.Repeat("0.625,", 31)+"\n", 2), "31 values stand beside an empty column"},
-	{strings.Repeat(strings.Repeat(",0.625", 31)+"\n", 2), "31 values stand beside an empty column"},
-	{"7.0e+00" + strings.Repeat(",0.625", 32), "column 1 is a whole number"},
-	{strings.Repeat("0.625,", 32) + "7.0e+00", "column 33 is a whole number"},
+	{strings.Repeat(strings.Repeat("0.625,", 31)+"\n", 2), "a column could be empty"},
+	{strings.Repeat(strings.Repeat(",0.625", 31)+"\n", 2), "a column could be empty"},
+	{"7.0e+00" + strings.Repeat(",0.625", 32), "an id or a value"},
+	{strings.Repeat("0.625,", 32) + "7.0e+00", "--dim 32 leaves out"},
 	{strings.Repeat("NA,", 19) + "NA\n$B\n", "line 1 (row 1): the value at index 0"},
 	{"name,embedding\na,\nb,\"[$B]\"\n", "in line 2, has no embedding"},
 	{"name,embedding\na,None\nb,\"[$B]\"\n", "in line 2, has no embedding"},
 	{"name" + strings.Repeat(",x", 20) + "\na,,,\nb,$B\n", "in line 2, has no embedding"},
-	{`"[$A]","[$B]"`, "both column 1 and column 2"},
-	{`{"ann":[$A],"bo":null,"cy":[$B]}`, "member 2 of the object has no embedding"},
-	{`{"ann":{"embedding":[$A]},"bo":{"embedding":[]},"cy":{"embedding":[$B]}}`, "member 2 of the object has no embedding"},
+	{`"[$A]","[$B]"`, `both "column 1" and "column 2"`},
+	{`{"ann":[$A],"bo":null,"cy":[$B]}`, "(row 2): no embedding"},
+	{`{"ann":{"embedding":[$A]},"bo":{"embedding":[]},"cy":{"embedding":[$B]}}`, "(row 2): no embedding"},
 	{`{"name":{"0":"a","1":"b"},` + spell(0, `"e%i":{$I}`, ",") + "}", "rows or columns"},
+	{`{"embedding":[$A],"embedding":[$B]}`, "both"},
+	{`{"points":[$A],"embedding":null}`, "no embedding"},
+	{"box,embedding\n\"[1, 2, 3, 4]\",b'...'\n", "no embedding"},
+	{",0\n" + spell(0, "%i,", "\n"), "a line for each value"},
 	{"\x80\x04\x95", "pickle"},
 	{"PK\x03\x04", "zip"},
+	{"MATLAB 5.0 MAT-file", "MATLAB"},
 	{"\x01\x00\x02", "binary"},
 }
 
@@ -216,10 +239,10 @@ func TestADelimiterMayEndEveryRow(t *testing.T) {
 
 func TestAnObjectIsBoundedByItsMembersButNotItsTypedArrays(t *testing.T) {
 	slow.Skip(t)
-	_, err := scanAll(strings.NewReader("{" + strings.Repeat(`"a":1,`, maxNodes+1)))
+	_, err := scanAll(strings.NewReader("{" + strings.Repeat(`"a":1,`, MaxValues/nodeCost+2)))
 	require.ErrorContains(t, err, "one record a line")
 
-	const count = maxNodes/20 + 1
+	const count = (MaxValues/nodeCost)/20 + 1
 	rows, err := scanAll(strings.NewReader(`{"descriptors":[` + strings.Repeat(expand("{$I},"), count) + "]}"))
 	require.NoError(t, err)
 	assert.Len(t, rows, count)
@@ -248,20 +271,24 @@ func TestAFailedReadIsNotTheEndOfTheFile(t *testing.T) {
 
 func FuzzScan(f *testing.F) {
 	for _, form := range twoRows {
-		f.Add([]byte(expand(form)))
+		f.Add([]byte(expand(form)), "", 0, "")
 	}
 	for _, c := range refusals {
 		if len(c.text) < 1000 {
-			f.Add([]byte(expand(c.text)))
+			f.Add([]byte(expand(c.text)), "", 0, "")
 		}
 	}
-	f.Add(npyFile("<f2", "True", "2, 2", []uint16{1, 2, 3, 4}))
-	f.Add(npyFile(">f8", "False", "2,", []float64{1, 2}))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		rows, err := scanAll(strings.NewReader(string(data)))
+	for _, c := range twoReadings() {
+		f.Add([]byte(c.file[:min(len(c.file), 3000)]), c.settled.Column, c.settled.Dim, c.settled.DType)
+	}
+	f.Add(npyFile("<f2", "True", "2, 2", []uint16{1, 2, 3, 4}), "", 0, "")
+	f.Add(npyFile(">f8", "False", "2,", []float64{1, 2}), "", 2, "")
+	f.Add(npzFile(map[string][]byte{"x": npyFile("<f4", "False", "2,", []float32{1, 2}), "name": npyFile("|S1", "False", "2,", []byte("ab"))}), "x", 0, "")
+	f.Fuzz(func(t *testing.T, data []byte, column string, dim int, dtype string) {
+		rows, err := scanWith(Options{Column: column, Dim: dim, DType: dtype, Identity: "name"}, string(data))
 		require.True(t, err != nil || len(rows) > 0)
 		for _, row := range rows {
-			require.Len(t, row, len(rows[0]))
+			require.Len(t, row, cmp.Or(dim, len(rows[0])))
 			require.NoError(t, core.CheckEmbedding(row))
 		}
 	})

@@ -120,8 +120,7 @@ func TestCostOfCraftedTriesOnLFW(t *testing.T) {
 
 // sfacePeople returns the four embeddings of each of 500 people of LFW, and their identities.
 func sfacePeople(t *testing.T) (people [][][]float32, identities []string) {
-	rows, err := embedfile.ReadAll(realdata.Path(t, "lfw-photos-sface-128.npy"))
-	require.NoError(t, err)
+	rows := realdata.Rows(t, "lfw-photos-sface-128")
 	file, err := os.Open(realdata.Path(t, "lfw-photos.tar"))
 	require.NoError(t, err)
 	defer file.Close()

@@ -43,6 +43,9 @@ Everything runs inside this process, which opens no connection.`,
 			if options.Policy, err = compared.policy(args[0], input.labels); err != nil {
 				return err
 			}
+			if options.Policy != nil {
+				input.expect(options.Policy.Dim)
+			}
 			embeddings, identities, err := input.read(args[0])
 			if err != nil {
 				return err

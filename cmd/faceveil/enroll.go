@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ func newEnrollCommand() *cobra.Command {
 	var server remote
 	var enrollment client.Enrollment
 	var path string
+	var reading embedfile.Options
 	cmd := &cobra.Command{
 		Use:   "enroll --server URL --grant G --credential FILE EMBEDDINGS",
 		Short: "Enrol one person, and print the credential's id",
@@ -29,7 +31,11 @@ The credential file holds a new key and nothing of the face. Only you can read i
 			if path == "-" {
 				return errors.New("--credential must name a file to create")
 			}
-			if enrollment.Embeddings, enrollment.Model, err = readSamples(args[0], enrollment.Model); err != nil {
+			reading.Expected = sync.OnceValue(func() int {
+				dim, _ := server.device().Dim(cmd.Context(), enrollment.Model) // without an answer, the file's doubt is the error
+				return dim
+			})
+			if enrollment.Embeddings, enrollment.Model, err = readSamples(reading, args[0], enrollment.Model); err != nil {
 				return err
 			}
 			saved := false
@@ -53,6 +59,7 @@ The credential file holds a new key and nothing of the face. Only you can read i
 		},
 	}
 	server.addFlags(cmd, true)
+	addReadingFlags(cmd, &reading)
 	flags := cmd.Flags()
 	flags.StringVar(&enrollment.Grant, "grant", "", "the `GRANT` that faceveil grant printed")
 	flags.StringVar(&path, "credential", "", "the credential `FILE` to create")
@@ -65,13 +72,13 @@ The credential file holds a new key and nothing of the face. Only you can read i
 
 // readSamples refuses a file that names another model than the wanted one, if any. Under another model's threshold
 // owners are refused, or strangers pass.
-func readSamples(path, wanted string) (embeddings [][]float32, model string, err error) {
-	embeddings, model, err = embedfile.ReadWithModel(path, maxSampleFile/4)
+func readSamples(reading embedfile.Options, path, wanted string) (embeddings [][]float32, model string, err error) {
+	file, err := reading.Read(path, maxSampleFile/4)
 	if errors.Is(err, embedfile.ErrTooLarge) {
 		return nil, "", fmt.Errorf("the embeddings take more than %d MiB, which is no one person's samples", maxSampleFile>>20)
 	}
-	if err == nil && model != "" && wanted != "" && model != wanted {
-		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", model, wanted)
+	if err == nil && file.Model != "" && wanted != "" && file.Model != wanted {
+		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", file.Model, wanted)
 	}
-	return embeddings, cmp.Or(model, wanted), err
+	return file.Embeddings, cmp.Or(file.Model, wanted), err
 }

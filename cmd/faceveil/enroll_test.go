@@ -17,6 +17,7 @@ import (
 	"github.com/faceveil/faceveil/client"
 	"github.com/faceveil/faceveil/e2e/servertest"
 	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/protocol"
 	"github.com/faceveil/faceveil/server"
 )
@@ -75,11 +76,30 @@ func TestEnrollKeepsAKeyThatMayBeEnrolled(t *testing.T) {
 	require.NoError(t, err)
 }
 
+func TestThePolicyAndTheCredentialGiveTheLength(t *testing.T) {
+	node, samples := servertest.Start(t, server.Config{}), synthetic.New(1, 512).People(1, 3, 0.9)[0]
+	var withIDs [][]float32
+	for _, sample := range samples {
+		withIDs = append(withIDs, append([]float32{7}, sample...))
+	}
+	credential, err := enrollRows(t, node, node.URL, withIDs)
+	require.NoError(t, err)
+
+	probe := filepath.Join(t.TempDir(), "probe.bin")
+	raw, err := binary.Append(nil, binary.LittleEndian, samples[0])
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(probe, raw, 0o600))
+	cmd := newVerifyCommand()
+	cmd.SetOut(io.Discard)
+	cmd.SetArgs([]string{"--credential", credential, "--dtype", "float32", probe})
+	require.NoError(t, cmd.ExecuteContext(t.Context()))
+}
+
 func TestSamplesKeepTheirModel(t *testing.T) {
 	read := func(content, wanted string) (string, error) {
 		path := filepath.Join(t.TempDir(), "samples.jsonl")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		_, model, err := readSamples(path, wanted)
+		_, model, err := readSamples(embedfile.Options{}, path, wanted)
 		return model, err
 	}
 	line := func(model string) string {

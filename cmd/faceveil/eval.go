@@ -39,6 +39,9 @@ then default to what calibrate uses.`,
 			if options.Policy, err = compared.policy(args[0], input.labels, input.groups); err != nil {
 				return err
 			}
+			if options.Policy != nil {
+				input.expect(options.Policy.Dim)
+			}
 			sweeps := make([]eval.Sweep, len(sweepTexts))
 			for i, text := range sweepTexts {
 				if sweeps[i], err = eval.ParseSweep(text); err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/client"
+	"github.com/faceveil/faceveil/core"
+	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/protocol"
 )
 
@@ -34,6 +36,7 @@ func newVerifyCommand() *cobra.Command {
 	var server remote
 	var path, nonce string
 	var renew bool
+	var reading embedfile.Options
 	cmd := &cobra.Command{
 		Use:   "verify --credential FILE EMBEDDING",
 		Short: "Sign in, and print the token",
@@ -55,7 +58,11 @@ A renewal that fails leaves the sign-in good. Its key may wait in a .pending fil
 			if err := checkSampleSize(args[0]); err != nil {
 				return err
 			}
-			embeddings, _, err := readSamples(args[0], credential.Model())
+			reading.Expected = func() int {
+				profile, _ := core.ParseProfile(credential.Profile) // reading the credential has checked it
+				return profile.Dim
+			}
+			embeddings, _, err := readSamples(reading, args[0], credential.Model())
 			if err != nil {
 				return err
 			}
@@ -97,6 +104,7 @@ A renewal that fails leaves the sign-in good. Its key may wait in a .pending fil
 		},
 	}
 	server.addFlags(cmd, false)
+	addReadingFlags(cmd, &reading)
 	cmd.Flags().StringVar(&path, "credential", "", "the `FILE` that faceveil enroll made")
 	cmd.Flags().StringVar(&nonce, "nonce", "", "the application's `NONCE`, which comes back in the token")
 	cmd.Flags().BoolVar(&renew, "renew", false, "replace the credential if the server offers to renew it")

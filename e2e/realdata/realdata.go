@@ -48,9 +48,17 @@ func Path(tb testing.TB, name string) string {
 func Labeled(tb testing.TB, name string) (rows [][]float32, identities []string) {
 	tb.Helper()
 	set, _, _ := strings.Cut(name, "-")
-	rows, identities, err := embedfile.ReadLabeled(Path(tb, name+".npy"), Path(tb, set+".labels.txt"))
+	file, err := embedfile.Options{}.ReadLabeled(Path(tb, name+".npy"), Path(tb, set+".labels.txt"))
 	require.NoError(tb, err)
-	return rows, identities
+	return file.Embeddings, file.Identities
+}
+
+// Rows returns the rows of a set that has no labels of its own.
+func Rows(tb testing.TB, name string) [][]float32 {
+	tb.Helper()
+	file, err := embedfile.Options{}.Read(Path(tb, name+".npy"), embedfile.MaxValues)
+	require.NoError(tb, err)
+	return file.Embeddings
 }
 
 // FortyPeople returns ten samples of each, of 512 values: ORL's if they are at hand, and generated ones otherwise.

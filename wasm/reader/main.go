@@ -6,6 +6,7 @@ package main
 
 import (
 	"bytes"
+	"strings"
 	"syscall/js"
 
 	"github.com/faceveil/faceveil/embedfile"
@@ -21,7 +22,7 @@ func readEmbeddings(_ js.Value, args []js.Value) any {
 	content := make([]byte, args[0].Length())
 	js.CopyBytesToGo(content, args[0])
 	var rows []any
-	err := embedfile.Scan(bytes.NewReader(content), func(row []float32) error {
+	err := embedfile.Options{}.Scan(bytes.NewReader(content), func(row []float32) error {
 		values := make([]any, len(row))
 		for i, value := range row {
 			values[i] = value
@@ -30,7 +31,7 @@ func readEmbeddings(_ js.Value, args []js.Value) any {
 		return nil
 	})
 	if err != nil {
-		return err.Error()
+		return strings.Replace(err.Error(), "\nhint: ", ". On the command line, ", 1)
 	}
 	return rows
 }

@@ -44,6 +44,11 @@ export async function embedFolder(folder: string, out: string, options: PhotoOpt
   await writeFile(labelsPath, labels, { mode: 0o600, flag: "wx" });
   console.log(`Embedded ${rows.length} of ${entries.length} files. Next:
   faceveil calibrate ${quoted(embeddingsPath)} --labels ${quoted(labelsPath)} --model ${model} --fmr 1e-4 ${BUILT_IN_SETTINGS[model]}`);
+  if (entries.some(({ nested }) => nested)) {
+    console.log(
+      "Some photos lie several folders deep: add --identity-folder 1 for person/video/frame, or 2 for train/person/file.",
+    );
+  }
 }
 
 /** For a POSIX shell. */

@@ -3,8 +3,10 @@ import { join, sep } from "node:path";
 
 export interface FolderEntry {
   path: string;
-  /** `person/file`, as a line of a labels file. */
+  /** The path below the folder, as a line of a labels file. `faceveil` decides which part of it is the person. */
   label?: string;
+  /** It lies more than one folder deep. */
+  nested?: boolean;
   /** Why it has no label, and is left out. */
   skipped?: string;
 }
@@ -12,17 +14,16 @@ export interface FolderEntry {
 /** Every file under a folder of people, in a fixed order. Hidden files and folders are passed over. */
 export async function listPeople(folder: string): Promise<FolderEntry[]> {
   const entries: FolderEntry[] = [];
-  const people = new Set<string>();
+  const folders = new Set<string>();
   const top = await realpath(folder);
   const linked = new Set<string>();
   const visit = async (parts: string[], parent: string): Promise<void> => {
     const path = join(folder, ...parts);
-    const [person, ...rest] = parts;
     // A link that leads nowhere counts as a file, which is then named as unreadable.
     if (!(await stat(path).catch(() => undefined))?.isDirectory()) {
-      if (rest.length === 0) return void entries.push({ path, skipped: "it is in no person's folder" });
-      people.add(person!);
-      return void entries.push({ path, label: `${person}/${rest.join("-")}`.replace(/[\r\n]/g, " ") });
+      if (parts.length < 2) return void entries.push({ path, skipped: "it is in no person's folder" });
+      folders.add(parts.slice(0, -1).join("/"));
+      return void entries.push({ path, label: labelOf(parts), nested: parts.length > 2 });
     }
     const real = await realpath(path);
     if (real !== join(parent, parts.at(-1) ?? "")) {
@@ -35,8 +36,17 @@ export async function listPeople(folder: string): Promise<FolderEntry[]> {
     for (const name of (await readdir(path)).sort()) if (!name.startsWith(".")) await visit([...parts, name], real);
   };
   await visit([], top);
-  if (people.size < 2) throw new Error(`${folder} must hold a folder of photos for each of at least two people`);
+  if (folders.size < 2) throw new Error(`${folder} must hold a folder of photos for each of at least two people`);
   return entries;
+}
+
+/** Quoted as in CSV, so that no mark in a name parts columns. A backslash would part folders. */
+function labelOf(parts: string[]): string {
+  const label = parts
+    .join("/")
+    .replace(/[\r\n]/g, " ")
+    .replaceAll("\\", "%5C");
+  return /^[\p{L}\p{N}][\p{L}\p{N}_./-]*$/u.test(label) ? label : `"${label.replaceAll('"', '""')}"`;
 }
 
 function within(path: string, folder: string): boolean {

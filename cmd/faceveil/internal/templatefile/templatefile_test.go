@@ -17,6 +17,7 @@ import (
 
 	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/synthetic"
+	"github.com/faceveil/faceveil/embedfile"
 )
 
 const dim = 512
@@ -39,7 +40,7 @@ func TestProtectKeepsOrderAcrossBatches(t *testing.T) {
 	for _, count := range []int{1, 75, 76, 77, 1000} {
 		rows, file := fixture(t, count)
 		var out bytes.Buffer
-		require.NoError(t, Protect(&out, bytes.NewReader(file), key, core.Profile{Model: "m"}))
+		require.NoError(t, Protect(&out, bytes.NewReader(file), embedfile.Options{}, key, core.Profile{Model: "m"}))
 		path := filepath.Join(t.TempDir(), "templates")
 		require.NoError(t, os.WriteFile(path, out.Bytes(), 0o600))
 
@@ -65,13 +66,13 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 func TestProtectReportsEveryFailure(t *testing.T) {
 	key := core.GenerateKey()
 	_, file := fixture(t, 2000)
-	require.ErrorIs(t, Protect(fullDisk{}, bytes.NewReader(file), key, core.Profile{}), io.ErrShortWrite)
-	require.ErrorContains(t, Protect(io.Discard, bytes.NewReader(file[:len(file)-1]), key, core.Profile{}), "row 2000")
+	require.ErrorIs(t, Protect(fullDisk{}, bytes.NewReader(file), embedfile.Options{}, key, core.Profile{}), io.ErrShortWrite)
+	require.ErrorContains(t, Protect(io.Discard, bytes.NewReader(file[:len(file)-1]), embedfile.Options{}, key, core.Profile{}), "row 2000")
 
 	unscaled, err := core.ParseScheme("euclidean:norm=false")
 	require.NoError(t, err)
 	rows := strings.Repeat("[1,2]", 500) + "[1e9,1e9]" + strings.Repeat("[1,2]", 5000)
-	require.ErrorContains(t, Protect(io.Discard, strings.NewReader(rows), key, core.Profile{Scheme: unscaled}), "row 501")
+	require.ErrorContains(t, Protect(io.Discard, strings.NewReader(rows), embedfile.Options{}, key, core.Profile{Scheme: unscaled}), "row 501")
 }
 
 // BenchmarkProtect streams 100,000 rows from one file to another, and reports its rate as a share of that of
@@ -101,7 +102,7 @@ func BenchmarkProtect(b *testing.B) {
 		out, err := os.Create(output)
 		require.NoError(b, err)
 		b.StartTimer()
-		require.NoError(b, errors.Join(Protect(out, in, key, core.Profile{}), in.Close(), out.Close()))
+		require.NoError(b, errors.Join(Protect(out, in, embedfile.Options{}, key, core.Profile{}), in.Close(), out.Close()))
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*distinct*repeats), "ns/row")
 	b.ReportMetric(float64(library)/float64(b.Elapsed()), "of-library")

@@ -27,9 +27,9 @@ type batch struct {
 
 // Protect writes the template of each embedding of a stream, in order. The embeddings decide the profile's
 // dimension. After an error, w has the templates of some of the rows before it.
-func Protect(w io.Writer, embeddings io.Reader, key core.Key, profile core.Profile) error {
+func Protect(w io.Writer, embeddings io.Reader, reading embedfile.Options, key core.Key, profile core.Profile) error {
 	var s *stream
-	err := embedfile.Scan(embeddings, func(embedding []float32) (err error) {
+	err := reading.Scan(embeddings, func(embedding []float32) (err error) {
 		if s == nil {
 			if s, err = startStream(w, key, profile, embedding); err != nil {
 				return err
