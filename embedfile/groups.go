@@ -29,7 +29,7 @@ func ReadGroups(path string, identities []string) (map[string][]string, error) {
 }
 
 func parseGroups(data []byte, identities []string) (map[string][]string, error) {
-	sheet, err := readSheet(data, ' ', maxGroupsFile)
+	sheet, err := readSheet(data, ' ', maxGroupsFile/16)
 	if err != nil {
 		return nil, err
 	}

@@ -63,9 +63,9 @@ func (o Options) parseLabels(data []byte, rows int) (labels []string, err error)
 			labels = append(labels, n.texts...)
 		}
 	default:
-		// Names hold spaces, so spaces part columns only where whole lines make no sense.
+		// Names hold spaces, so spaces part columns only after a photo's name, or where numbers make every line differ.
 		identities, err := o.fromSheet(data, '\x1f', rows)
-		if afterPhoto.Match(start) || err != nil && o.Identity != "" || distinct(identities) == rows && bytes.ContainsRune(start, ' ') {
+		if afterPhoto.Match(start) || err != nil && o.Identity != "" || distinct(identities) == rows && bytes.ContainsAny(start, "123456789") {
 			return o.fromSheet(data, ' ', rows)
 		}
 		return identities, err

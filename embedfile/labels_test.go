@@ -57,6 +57,8 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 		"id\nbo\nid":                  "id bo id",
 		"#1\n#2\n#2":                  "#1 #2 #2",
 		"O'Neil\nO’Neil\nb":           "O'Neil O'Neil b",
+		"Ann Li\nAnn Xu\nBo Yu":       "Ann Li Ann Xu Bo Yu",
+		"ann 1\nann 2\nbo 3":          "ann ann bo",
 		"Na\nNan\nNan":                "Na Nan Nan",
 		"1.jpg 7\n2.jpg 7\n3.jpg 8":   "7 7 8",
 		"Zo\u00eb\nZoe\u0308\nZo\xeb": "Zoë Zoë Zoë",
@@ -65,7 +67,7 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 	} {
 		identities, err := Options{}.parseLabels([]byte(text), 3)
 		require.NoError(t, err)
-		assert.Equal(t, strings.Fields(want), identities)
+		assert.Equal(t, want, strings.Join(identities, " "))
 	}
 }
 

@@ -17,14 +17,14 @@ import (
 // and wrappers such as array(…, dtype=float32), so encoding/json could serve only the first.
 type parser struct {
 	*collector
-	tokens            *bufio.Scanner
-	token             []byte // the next one, or nil at the end
-	line, depth, cost int
-	inLabels          bool // a list keeps the spelling of its numbers
+	tokens                  *bufio.Scanner
+	token                   []byte // the next one, or nil at the end
+	line, depth, cost, seen int
+	inLabels                bool // a list keeps the spelling of its numbers
 }
 
 func (p parser) start(r io.Reader) *parser {
-	p.tokens = bufio.NewScanner(r)
+	p.tokens, p.seen = bufio.NewScanner(r), 0
 	p.tokens.Buffer(nil, maxToken)
 	p.tokens.Split(p.split)
 	p.advance()
@@ -47,7 +47,7 @@ func (p *parser) split(data []byte, atEOF bool) (int, []byte, error) {
 			p.line++
 		}
 	}
-	end := start + 1
+	end := start + max(p.seen, 1)
 	switch {
 	case start == len(data):
 		return start, nil, nil
@@ -61,14 +61,15 @@ func (p *parser) split(data []byte, atEOF bool) (int, []byte, error) {
 			return 0, nil, errors.New("the text is cut short: a quote is still open")
 		}
 	case comments[data[start]]:
-		line, _, _ := bytes.Cut(data[start:], []byte("\n"))
-		end = start + len(line)
+		line, _, _ := bytes.Cut(data[end:], []byte("\n"))
+		end += len(line)
 	case !endsWord[data[start]]:
 		for end < len(data) && !endsWord[data[end]] {
 			end++
 		}
 	}
-	if end >= len(data) && !atEOF {
+	if p.seen = 0; end >= len(data) && !atEOF {
+		p.seen = end - 1 - start // or a photo in a string would be scanned again with each read
 		return start, nil, nil
 	}
 	return end, data[start:end], nil
@@ -120,8 +121,6 @@ func (c *collector) scanLiterals(r io.Reader) error {
 
 // value parses one literal. If it is a list of lists or objects and stream is set, they go there.
 func (p *parser) value(stream func(node) error) (n node, err error) {
-	p.depth++
-	defer func() { p.depth-- }()
 	switch n.line = p.line; {
 	case p.depth > maxDepth:
 		return n, p.errorf("brackets nest more than %d deep", maxDepth)
@@ -139,18 +138,18 @@ func (p *parser) value(stream func(node) error) (n node, err error) {
 	case endsWord[p.token[0]]:
 		return n, p.errorf("a value is missing before %q", p.token)
 	}
-	n.text = string(p.token)
+	word := string(p.token)
 	p.advance()
-	switch n.number, n.isNumber = parseNumber(n.text); {
+	if n.number, n.isNumber = parseNumber(word); n.isNumber && !p.inLabels && string(p.token) != ":" {
+		return n, nil // without its text, which would take an allocation
+	}
+	switch n.text = strings.Clone(word); {
 	case n.text == "..." || n.text == "…":
 		err = p.errorf("%w", errElided)
 	case string(p.token) == "(": // array([…], dtype=float32), np.float32(0.5) or Float32Array(128) […]
-		sized := strings.HasSuffix(n.text, "Array")
-		if n, err = p.brackets(nil, true); err == nil && sized && n.isNumber {
-			return p.value(stream)
+		if n, err = p.brackets(nil, true); err == nil && strings.HasSuffix(word, "Array") && string(p.token) == "[" {
+			return p.brackets(stream, false)
 		}
-	case p.take('='): // a keyword argument
-		_, err = p.value(nil)
 	}
 	return n, err
 }
@@ -161,6 +160,8 @@ func (p *parser) brackets(stream func(node) error, call bool) (node, error) {
 	var values []float32 // the items, as long as all are numbers
 	var items []node     // the rest, and numbers that are labels
 	p.advance()
+	p.depth++
+	defer func() { p.depth-- }()
 	for count := 0; !p.take(closer); count++ {
 		item, err := p.value(nil)
 		if isObject = isObject || count == 0 && string(p.token) == ":"; isObject && err == nil {
@@ -183,7 +184,7 @@ func (p *parser) brackets(stream func(node) error, call bool) (node, error) {
 		}
 		if err != nil {
 			return item, err
-		} else if p.take(',') {
+		} else if p.take(',') || call && p.take('=') { // a keyword argument counts as two
 			commas++
 		}
 	}

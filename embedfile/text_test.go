@@ -261,6 +261,14 @@ func TestFilesLongerThanTheBuffer(t *testing.T) {
 	}
 }
 
+func TestATokenMayEndAnywhereInARead(t *testing.T) {
+	const record = `{"note": "a \\\" ] \\", "embedding": [$A]} // [1, 2]` + "\n"
+	rest := iotest.OneByteReader(strings.NewReader(expand(record + record)))
+	rows, err := scanAll(io.MultiReader(strings.NewReader(expand(record)+strings.Repeat(" ", headSize)), rest))
+	require.NoError(t, err)
+	assert.Equal(t, slices.Repeat([][]float32{fixtureRow(0)}, 3), rows)
+}
+
 func TestAFailedReadIsNotTheEndOfTheFile(t *testing.T) {
 	for _, row := range []string{"[$A]\n", "$A\n"} {
 		long := strings.NewReader(strings.Repeat(expand(row), 10000))
