@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 )
@@ -26,7 +27,9 @@ type ledger struct {
 func (p *plan) newLedger(bin func(a, b int) int, lowest int) *ledger {
 	genuine, impostor := pilot(p.genuine, bin), pilot(p.impostor, bin)
 	quantile := func(bins []float64, q float64) int { return int(bins[int(max(0, q)*float64(len(bins)-1))]) }
-	first := min(lowest, quantile(impostor, 0.9-2*FromScores(genuine, impostor).EER))
+	// The marks reach past the EER and an FMR of 1e-2, and further where few people make the intervals wide.
+	highestFMR := 2*FromScores(genuine, impostor).EER + 0.015 + 1/math.Sqrt(float64(len(p.genuineOf.pairs)))
+	first := min(lowest, quantile(impostor, 1-highestFMR))
 	last := max(quantile(genuine, 0.95), quantile(impostor, 0.999))
 	return (&ledger{plan: p, first: first, width: 1 + (last-first)/ledgerMarks}).blank()
 }
