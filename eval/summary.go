@@ -43,6 +43,8 @@ func (r *Result) intervalNotes() []string {
 	notes := []string{"Under each rate is its 95% interval, for other people like these. Rows share their people, so the gaps between rows are surer."}
 	if r.Keys == 1 {
 		notes = append(notes, "The intervals hold for this one key; with --keys 5 or more they allow for others.")
+	} else if r.Keys < 5 {
+		notes = append(notes, "So few keys say little about others, which widens the schemes' intervals; take --keys 5 or more.")
 	}
 	if r.People >= 20 && r.largestShare > 0.25 {
 		notes = append(notes, fmt.Sprintf("They are wide because one person gives %s of the genuine pairs.", report.Percent(r.largestShare, 0)))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -47,7 +48,7 @@ Everything runs inside this process, which opens no connection.`,
 				input.expect(options.Policy.Dim)
 			}
 			embeddings, identities, err := input.read(args[0])
-			if err != nil {
+			if err := cmp.Or(err, checkModel(options.Policy, input.model)); err != nil {
 				return err
 			}
 			store, err := database.Open(cmd.Context(), sqlstore.Memory)

@@ -65,6 +65,14 @@ func (c *comparison) policy(paths ...string) (*eval.Policy, error) {
 	return &eval.Policy{Name: reportName(c.policyNames[0]), Model: profile.Model, Dim: profile.Dim, Scheme: profile.Scheme, MinScore: minScore}, nil
 }
 
+// checkModel refuses a policy for another model than the one that the embeddings' file names. Two models can have one length.
+func checkModel(policy *eval.Policy, named string) error {
+	if policy != nil && named != "" && named != policy.Model {
+		return fmt.Errorf("the embeddings are from the model %.40q, and the policy is for %q", named, policy.Model)
+	}
+	return nil
+}
+
 // prepare returns the schemes, of which a policy replaces the usual one, and refuses a report's path before the work is done.
 func (c *comparison) prepare(cmd *cobra.Command) (schemes []core.Scheme, err error) {
 	if len(c.policyNames) > 0 && !cmd.Flags().Changed("scheme") {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/faceveil/faceveil/eval"
@@ -49,7 +51,7 @@ then default to what calibrate uses.`,
 				}
 			}
 			data, err := input.dataset(args[0])
-			if err != nil {
+			if err := cmp.Or(err, checkModel(options.Policy, input.model)); err != nil {
 				return err
 			}
 			if options.Policy != nil {
