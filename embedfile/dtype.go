@@ -119,7 +119,7 @@ func (c *collector) decodeBytes(r row) (values []float32, err error) {
 	values = make([]float32, len(r.raw)/c.dtype.size)
 	c.dtype.decode(values, r.raw)
 	// Under the wrong type, exponents come out of other bits.
-	if err != nil || len(r.raw)%c.dtype.size != 0 || slices.Max(values) > 1e6 || max(slices.Max(values), -slices.Min(values)) < 1e-4 {
+	if err != nil || len(values) == 0 || len(r.raw)%c.dtype.size != 0 || slices.Max(values) > 1e6 || max(slices.Max(values), -slices.Min(values)) < 1e-4 {
 		return nil, fmt.Errorf("the bytes are damaged, or no embedding of %s; check --dtype", c.DType)
 	}
 	return values, nil

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -129,12 +129,12 @@ func (p *parser) value(stream func(node) error) (n node, err error) {
 	case closers[p.token[0]] != 0:
 		return p.brackets(stream, false)
 	case p.token[0] == '"' || p.token[0] == '\'':
-		text := string(p.token[1 : len(p.token)-1])
-		if p.cost += len(text) / 4; strings.Contains(text, `\`) {
-			_ = json.Unmarshal([]byte(`"`+text+`"`), &text) // another language's escapes stay as they are
+		text, err := jsontext.AppendUnquote(nil, p.token)
+		if p.cost += len(p.token) / 4; err != nil {
+			text = p.token[1 : len(p.token)-1] // another language's escapes stay as they are
 		}
 		defer p.advance()
-		return p.fromText(text), nil
+		return p.fromText(string(text)), nil
 	case endsWord[p.token[0]]:
 		return n, p.errorf("a value is missing before %q", p.token)
 	}
