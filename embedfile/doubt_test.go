@@ -72,6 +72,8 @@ func twoReadings() map[string]twoReading {
 		"opencv matrix":       {`{"features":{"rows":3,"cols":128,"data":[` + commas(flat) + `]}}`, "flat tensor", dim},
 		"tensor with shape":   {`{"shape":[3,128],"data":[` + commas(flat) + `]}`, "flat tensor", dim},
 		"run with count":      {`{"count":3,"embeddings":[` + commas(flat) + `]}`, "flat tensor", dim},
+		"bare run":            {"[" + commas(flat) + "]", "several embeddings", dim},
+		"flat array":          {string(npyFile("<f4", "False", "384,", flat)), "several embeddings", dim},
 		"raw":                 {string(bytesOf(binary.BigEndian, flat)), "--dtype", Options{DType: ">f4", Dim: 128}},
 		"base64 beside a box": {"x,y,w,h,code\n" + eachEncoded(func(raw []byte) string { return "1,2,3,4," + base64.StdEncoding.EncodeToString(raw) }), "--dtype", floats},
 		"base64 in JSON":      {eachEncoded(func(raw []byte) string { return `{"face":"` + base64.RawURLEncoding.EncodeToString(raw) + `"}` }), "--dtype", floats},
@@ -111,7 +113,7 @@ func TestTwoReadingsAreRefusedUntilAnOptionSettlesThem(t *testing.T) {
 func TestAnExpectedLengthSettlesDoubtsButCutsNothingUp(t *testing.T) {
 	asked := 0
 	expecting := Options{DType: "float32", Expected: func() int { asked++; return 128 }}
-	longer := slices.Concat(faces[0], faces[1])
+	longer := synthetic.New(1, 256).Stranger()
 	rows, err := scanWith(expecting, commas(longer))
 	require.NoError(t, err)
 	assert.Equal(t, [][]float32{longer}, rows, "another model's embedding is not two of this one's")

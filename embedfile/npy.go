@@ -160,7 +160,7 @@ func (c *collector) scanNPZ(r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("the archive is damaged or cut short: %w", err)
 	}
-	names, arrays, isLabels := []string{}, map[string]*bufio.Reader{}, map[string]bool{}
+	names, arrays := []string{}, map[string]*bufio.Reader{}
 	for _, member := range archive.File {
 		name, isArray := strings.CutSuffix(member.Name, ".npy")
 		content, err := member.Open() // in memory, so it needs no closing
@@ -171,12 +171,9 @@ func (c *collector) scanNPZ(r io.Reader) error {
 			return fmt.Errorf("the archive has over %d arrays, or unpacks to over %d times its size; save one with numpy.save", maxArrays, maxRatio)
 		}
 		arrays[name] = bufio.NewReaderSize(content, 64<<10)
-		start, _ := arrays[name].Peek(maxNPYHeader) // reading the array reports its faults
-		h, _ := readNPYHeader(bufio.NewReader(bytes.NewReader(start)))
-		isLabels[name] = h.rows <= 1 && h.kind != 'f'
 	}
 	found := prefer(prefer(names, func(name string) bool { return name != c.Identity }), embeddingName.MatchString)
-	if found = prefer(found, func(name string) bool { return !isLabels[name] }); c.Column != "" {
+	if c.Column != "" {
 		found = []string{c.Column}
 	}
 	if len(found) != 1 || arrays[found[0]] == nil {

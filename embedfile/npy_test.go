@@ -43,7 +43,7 @@ func TestNPZ(t *testing.T) {
 	rows, other := npyFile("<f4", "False", "2, 2", []float32{1, 2, 3, 4}), npyFile("<f4", "False", "2,", []float32{5, 6})
 	for _, arrays := range []map[string][]byte{
 		{"arr_0": rows},
-		{"arr_0": npyFile("<i8", "False", "2,", []int64{7, 8}), "arr_1": rows, "names": npyFile("|O", "False", "2,", []byte{})},
+		{"features": rows, "names": npyFile("|O", "False", "2,", []byte{})},
 		{"scores": other, "embeddings": rows},
 	} {
 		got, err := scanAll(bytes.NewReader(npzFile(arrays)))
@@ -60,6 +60,7 @@ func TestNPZ(t *testing.T) {
 	wrongSum[bytes.Index(whole, []byte("PK\x01\x02"))+16]++
 	for cause, file := range map[string][]byte{
 		"--column":   npzFile(map[string][]byte{"train": rows, "test": rows}),
+		`"scores"`:   npzFile(map[string][]byte{"x": npyFile("|i1", "False", "2,", []int8{7, -8}), "scores": other}),
 		"cut short":  whole[:len(whole)-9],
 		"checksum":   wrongSum,
 		"is no .npz": bytes.ReplaceAll(whole, []byte("x.npy"), []byte("x.pkl")),

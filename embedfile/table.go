@@ -16,6 +16,8 @@ var (
 	decimalComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
 	commaColumn  = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
 	decimal      = regexp.MustCompile(`\d\.\d|\.\.\.`)
+	// noSplitDecimals matches a decimal mark, or a sign where the decimals of a negative number would stand.
+	noSplitDecimals = regexp.MustCompile(`[.,]|(^| )-\d+ -`)
 	// fraction looks like a value, damaged or not, where a name or a row number would not.
 	fraction = regexp.MustCompile(`^[-+−(\[{]?\d*[.,]\d|\pN[.,．]\pN{3}`)
 	// labelName heads a column that says whose row it is.
@@ -189,7 +191,7 @@ func (t *table) findRun(cells []node, header []string) error {
 	t.beside = where(t.width, func(i int) bool { return (i < start || i >= end) && !slices.Contains(t.identity, i) })
 	if t.margin = start > 0 && t.first[start-1] == "" && !headed; end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
 		return errors.New(longTable)
-	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !strings.ContainsAny(strings.Join(t.first[start:end], ""), ".,") {
+	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !noSplitDecimals.MatchString(strings.Join(t.first[start:end], " ")) {
 		return errors.New("commas seem to mark both decimals and columns; save the file with semicolons between the values")
 	}
 	return nil
