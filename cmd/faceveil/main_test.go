@@ -24,6 +24,7 @@ func TestScripts(t *testing.T) {
 }
 
 // writePeople is the script command "people EMBEDDINGS LABELS": 60 generated people with five samples each.
+// A third argument names a copy of the embeddings with each row's number before it.
 func writePeople(ts *testscript.TestScript, _ bool, args []string) {
 	var rows [][]float32
 	var labels strings.Builder
@@ -37,6 +38,13 @@ func writePeople(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o600))
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(labels.String()), 0o600))
+	if len(args) > 2 {
+		var numbered strings.Builder
+		for i, row := range rows {
+			fmt.Fprintln(&numbered, i, strings.Trim(fmt.Sprint(row), "[]"))
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(numbered.String()), 0o600))
+	}
 }
 
 // expectError is the script command "fails ARGS": faceveil must print nothing, and exit with the status of an error.
