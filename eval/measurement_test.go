@@ -130,6 +130,16 @@ func TestTheLedgerAgreesWithAGroupOfEveryone(t *testing.T) {
 	}
 }
 
+func TestAPersonWhoGivesMostPairsIsBlamedForWideIntervals(t *testing.T) {
+	people := synthetic.New(1, 64).People(20, 30, 0.9)
+	for i := range people[1:] {
+		people[1+i] = people[1+i][:6]
+	}
+	result, err := Run(t.Context(), datasetOf(t, people), nil, nil, Options{})
+	require.NoError(t, err)
+	assert.Contains(t, result.intervalNotes(), "They are wide because one person gives 60% of the genuine pairs; keep about ten samples a person to narrow them.")
+}
+
 func TestTooFewPeopleCannotShowAnFMR(t *testing.T) {
 	// Their 19,000 pairs would allow for 1e-3, but they are only 190 couples.
 	result, err := Run(t.Context(), datasetOf(t, synthetic.New(1, 64).People(20, 10, 0.9)), nil, nil, Options{})

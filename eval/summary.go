@@ -47,7 +47,7 @@ func (r *Result) intervalNotes() []string {
 		notes = append(notes, "So few keys say little about others, which widens the schemes' intervals; take --keys 5 or more.")
 	}
 	if r.People >= 20 && r.largestShare > 0.25 {
-		notes = append(notes, fmt.Sprintf("They are wide because one person gives %s of the genuine pairs.", report.Percent(r.largestShare, 0)))
+		notes = append(notes, fmt.Sprintf("They are wide because one person gives %s of the genuine pairs; keep about ten samples a person to narrow them.", report.Percent(r.largestShare, 0)))
 	}
 	for _, name := range r.supportedFMRs() {
 		if r.Plain.FNMRInterval[name].High == 1 && *r.Plain.FNMR[name] < 1 {
