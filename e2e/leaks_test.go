@@ -28,6 +28,7 @@ func assertOnlyProtocol(t *testing.T, requests []chromium.Request, origins ...st
 		protocol.PathEnrollOptions: {"grant"},
 		protocol.PathEnroll:        {"grant", "profile", "label", "replaces", "publicKey", "template", "signature", "endorsement"},
 		protocol.PathChallenge:     {"credential"},
+		protocol.PathPasskey:       {"handle"},
 		protocol.PathStanding:      {"credential", "challenge", "nonce", "template", "signature"},
 		protocol.PathSignIn:        {"credential", "challenge", "nonce", "template", "signature"},
 	}

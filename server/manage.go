@@ -27,6 +27,7 @@ func (s *Server) Credentials(ctx context.Context, request protocol.UserRequest) 
 			ID: row.ID, Device: lineOf(row), Label: row.Label, Profile: row.Profile, Origin: row.Origin, Consent: row.Consent,
 			Status: s.status(&row), Failures: row.Failures, LifetimeFailures: row.LifetimeFailures,
 			CreatedAt: time.UnixMicro(row.Created).UnixMilli(), LastUsedAt: time.UnixMicro(row.LastUsed).UnixMilli(),
+			Passkey: passkeyInfo(row.PublicKey),
 		}
 	}
 	return reply, nil
@@ -131,6 +132,9 @@ func (r *Records) Expire(ctx context.Context, unusedFor time.Duration) (int, err
 			r.audit(ctx, EventExpire, &row)
 		}
 		total += len(destroyed)
+		if err := r.closePasskeyLines(ctx, rows, destroyed); err != nil {
+			return total, err
+		}
 		if after = nextAfter(rows, batch); after == "" {
 			return total, nil
 		}

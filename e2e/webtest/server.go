@@ -3,6 +3,7 @@ package webtest
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/faceveil/faceveil/e2e/servertest"
@@ -21,11 +22,18 @@ type App struct {
 // Start fills what the config leaves empty as servertest.Start does, and sets its origin.
 func Start(tb testing.TB, config server.Config) *App {
 	tb.Helper()
+	return StartAt(tb, "127.0.0.1", config)
+}
+
+// StartAt is Start under another name of the loopback address. Passkeys need one, such as localhost.
+func StartAt(tb testing.TB, host string, config server.Config) *App {
+	tb.Helper()
 	mux := Pages(tb)
 	site := httptest.NewServer(mux)
-	config.Origins = append([]string{site.URL}, config.Origins...)
+	origin := strings.Replace(site.URL, "127.0.0.1", host, 1)
+	config.Origins = append([]string{origin}, config.Origins...)
 	api := servertest.Start(tb, config)
 	tb.Cleanup(site.Close)
 	mux.Handle("/", api.Server)
-	return &App{Server: api, Origin: site.URL, Mux: mux}
+	return &App{Server: api, Origin: origin, Mux: mux}
 }
