@@ -161,7 +161,7 @@ func testDemoFiles(t *testing.T, page demoPage) {
 
 	page.choose(t, "alice.json", string(rows))
 	assert.Contains(t, page.press("#enroll"), "Enrolled")
-	page.choose(t, "alice.txt", fmt.Sprint(people[0][3]))
+	page.choose(t, "alice.txt", fmt.Sprint(append([]float32{7}, people[0][3]...))) // the model's length leaves out the id
 	assert.Contains(t, page.press("#sign-in"), "Signed in")
 	page.choose(t, "bob.csv", strings.ReplaceAll(strings.Trim(fmt.Sprint(people[1][0]), "[]"), " ", ";"))
 	assert.Contains(t, page.press("#sign-in"), "Refused")

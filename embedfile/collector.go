@@ -10,28 +10,26 @@ import (
 )
 
 const (
-	summaryRow   = "the row is a total or an average of the others; remove it"
-	columnsHint  = "\nhint: --column FIRST-LAST picks the embedding's columns"
+	summaryRow   = "the row is a total, an average or another summary of the others; remove it"
+	countFault   = "%d labels for %d embeddings; give one for each row, and see that the embeddings are not transposed"
 	dtypeHint    = "\nhint: --dtype gives the values' type, such as float32 or float64"
 	flatHint     = "\nhint: if several embeddings follow each other in one run, --dim gives the length of each"
 	identityHint = "\nhint: --identity gives the name or number of the person's column"
 )
 
-var errTooLong = fmt.Errorf("an embedding has at most %d values%s", core.MaxDim, flatHint)
-
 // collector applies the rules that all forms share to the rows that a form finds. It holds back the first rows,
 // until their shape is beyond doubt.
 type collector struct {
 	Options
-	dtype       dtype
-	visit       func([]float32) error
-	model       string   // as lines of faceveil-embed name it
-	labels      []string // from where Options.Identity says
-	rows, width int
-	loose       bool // nothing in the file marks where an embedding starts and ends
-	held        []row
-	from, to    int // the part of each row that is the embedding; to is 0 until that is settled
-	totals      totals
+	dtype         dtype
+	visit         func([]float32) error
+	model         string   // as lines of faceveil-embed name it
+	labels        []string // from where Options.Identity says
+	rows, width   int
+	loose, margin bool // only line ends mark the rows; an empty cell stands beside the first one's values
+	held          []row
+	from, to      int // the part of each row that is the embedding; to is 0 until that is settled
+	totals        totals
 }
 
 func (c *collector) checkOptions() (err error) {
@@ -43,14 +41,6 @@ func (c *collector) checkOptions() (err error) {
 	return nil
 }
 
-// length is that of an embedding, if anything gives it, or else 0.
-func (c *collector) length() int {
-	if c.Dim == 0 && c.Expected != nil {
-		return c.Expected()
-	}
-	return c.Dim
-}
-
 // at puts the place before an error. The line is 0 in a binary file.
 func at(line, row int, err error) error {
 	if line > 0 {
@@ -60,7 +50,7 @@ func at(line, row int, err error) error {
 }
 
 func (c *collector) add(r row) error {
-	if r.err == nil && (r.encoded != "" || r.raw != nil || c.DType != "" && areBytes(r.values)) {
+	if r.err == nil && c.holdsBytes(r) {
 		r.values, r.err = c.decodeBytes(r)
 	}
 	c.rows, c.width = c.rows+1, cmp.Or(c.width, len(r.values))
@@ -74,11 +64,10 @@ func (c *collector) add(r row) error {
 		return at(r.line, c.rows, fmt.Errorf("%d values, but the first row has %d", len(r.values), c.width))
 	case c.to > 0:
 		return c.pass(r, c.rows)
-	case c.width > 2*core.MaxDim && c.rows > 1, c.width == 1 && c.rows > core.MaxDim:
-		return at(r.line, c.rows, fmt.Errorf("an embedding has at most %d values; save one a row", core.MaxDim))
 	}
 	c.held = append(c.held, row{values: slices.Clone(r.values), line: r.line})
-	if c.rows > core.MaxDim || c.width%128 == 0 && c.rows > 1024 { // too many to be a transposed table's values
+	// Past these counts the rows are no transposed table, and a long row is no flat run.
+	if c.rows > core.MaxDim || isModelLength(c.width) && c.rows > slices.Max(modelLengths) || c.width > core.MaxDim && c.rows > 1 {
 		return c.settle()
 	}
 	return nil
@@ -86,16 +75,17 @@ func (c *collector) add(r row) error {
 
 // settle decides which part of a row is the embedding, and passes on the held rows.
 func (c *collector) settle() (err error) {
-	c.to = len(c.held[0].values)
-	doubt := c.doubtShape(c.held)
-	if doubt == nil && c.Dim != 0 && c.Dim != c.to {
-		doubt = fmt.Errorf("the rows have %d values, and --dim says %d", c.to, c.Dim)
+	width, stated, doubt := len(c.held[0].values), cmp.Or(c.Dim, c.Expected), c.doubtShape(c.held)
+	if doubt == nil && c.Dim != 0 && c.Dim != width {
+		doubt = fmt.Errorf("the rows have %d values, and --dim says %d", width, c.Dim)
 	}
-	if doubt != nil && c.length() != c.to {
-		if c.from, c.to = withoutWholeEdges(c.held); c.to == 0 || c.to-c.from != c.length() {
+	// A policy's length does not say which way a square table lies.
+	if c.to = width; doubt != nil && (stated != width || c.Dim == 0 && len(c.held) == width) {
+		if c.from, c.to = withoutWholeEdges(c.held); c.to == 0 || c.to-c.from == width || c.to-c.from != stated {
 			return doubt
 		}
 	}
+	c.totals.sums = make([]float64, c.to-c.from)
 	for i := 0; i < len(c.held) && err == nil; i++ {
 		err = c.pass(c.held[i], i+1)
 	}
@@ -105,8 +95,6 @@ func (c *collector) settle() (err error) {
 func (c *collector) pass(r row, number int) error {
 	embedding := r.values[c.from:c.to]
 	switch err := core.CheckEmbedding(embedding); {
-	case err != nil && areBytes(embedding) && slices.Max(embedding) > 0:
-		return at(r.line, number, fmt.Errorf("%w%s", err, dtypeHint))
 	case err != nil:
 		return at(r.line, number, err)
 	case r.line > 0 && c.totals.sumsUp(embedding, 1): // spreadsheets and pandas write text
@@ -128,7 +116,7 @@ func (c *collector) finish(err error) error {
 		}
 		err = c.settle()
 	}
-	if err == nil && c.totals.sumsUp(c.totals.first, -1) {
+	if err == nil && c.totals.sumsUp(c.held[0].values[c.from:c.to], -1) {
 		return at(c.held[0].line, 1, errors.New(summaryRow))
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ type series struct {
 
 // findSeries returns the series with the wanted stem, or else the longest.
 func findSeries(names []string, wanted string) (s series) {
-	numbers, byStem, long := make([]int, len(names)), map[string][]int{}, 0
+	numbers, byStem := make([]int, len(names)), map[string][]int{}
 	for place, name := range names {
 		name = strings.ToLower(strings.TrimRight(name, "]) "))
 		stem := strings.TrimRight(name, "0123456789")
@@ -32,11 +33,9 @@ func findSeries(names []string, wanted string) (s series) {
 		if byStem[stem] = append(byStem[stem], place); named(stem, wanted) || len(byStem[stem]) > len(s.places) && !s.wanted {
 			s.places, s.wanted = byStem[stem], named(stem, wanted)
 		}
-		if len(byStem[stem]) == minPlausible {
-			long++
-		}
 	}
-	if long > 1 && !s.wanted {
+	maps.DeleteFunc(byStem, func(_ string, places []int) bool { return len(places) < minPlausible })
+	if len(byStem) > 1 && !s.wanted {
 		s.err = errors.New("two sets of numbered names could be the embedding\nhint: --column gives what comes before the numbers of one")
 	}
 	slices.SortStableFunc(s.places, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/faceveil/faceveil/e2e/synthetic"
 )
@@ -62,10 +64,11 @@ func twoReadings() map[string]twoReading {
 	}
 	dim, floats := Options{Dim: 128}, Options{DType: "float32"}
 	return map[string]twoReading{
-		"label as column 128": {numbered("", 129) + "\n" + eachFace("%v,%i.0"), "--dim 128", dim},
+		"label as column 128": {numbered("", 129) + "\n" + eachFace("%v,%i.0"), "--dim 128 leaves", dim},
 		"box before values":   {eachFace("10,20,90,95,%v"), "--dim 128", dim},
 		"label in an array":   {eachFace("[%v,%i]"), "--dim 128", dim},
 		"score before values": {eachFace("0.98,%v"), "--column", Options{Column: "2-129"}},
+		"15 more fractions":   {eachFace("%v" + strings.Repeat(",0.25", 15)), "--column", Options{Column: "1-128"}},
 		"two series":          {numbered("x", 136) + "," + numbered("e", 128) + "\n" + eachFace(strings.Repeat("0.5,", 136)+"%v"), "--column", Options{Column: "e"}},
 		"two fields":          {eachFace(`{"face_vector":[%v],"voice_vector":[1,2]}`), "--column", Options{Column: "face_vector"}},
 		"two list columns":    {"a,b\n" + eachFace(`"[1,2,`+commas(faces[0])+`]","[%v]"`), "--column", Options{Column: "b"}},
@@ -83,6 +86,7 @@ func twoReadings() map[string]twoReading {
 			linesOf(slices.Collect(slices.Chunk(bytesOf(binary.LittleEndian, flat), 57)), func(_ int, raw []byte) string { return base64.StdEncoding.EncodeToString(raw) }),
 			"--dtype", Options{DType: "float32", Dim: 128},
 		},
+		"score in an array": {file: eachFace("[%v,0.98]"), cause: "a label or a score"},
 		"transposed":        {file: "ann,bo,cy\n" + columns, cause: "transposed"},
 		"transposed array":  {file: string(npyFile("<f4", "True", "128, 3", flat)), cause: "transposed"},
 		"wrapped lines":     {file: linesOf(slices.Collect(slices.Chunk(faces[0], 8)), func(_ int, part []float32) string { return commas(part) }), cause: "wrapped"},
@@ -111,13 +115,11 @@ func TestTwoReadingsAreRefusedUntilAnOptionSettlesThem(t *testing.T) {
 }
 
 func TestAnExpectedLengthSettlesDoubtsButCutsNothingUp(t *testing.T) {
-	asked := 0
-	expecting := Options{DType: "float32", Expected: func() int { asked++; return 128 }}
+	expecting := Options{DType: "float32", Expected: 128}
 	longer := synthetic.New(1, 256).Stranger()
 	rows, err := scanWith(expecting, commas(longer))
 	require.NoError(t, err)
 	assert.Equal(t, [][]float32{longer}, rows, "another model's embedding is not two of this one's")
-	assert.Zero(t, asked)
 
 	for _, file := range []string{eachFace("%i,%v"), string(bytesOf(binary.LittleEndian, slices.Concat(faces...)))} {
 		rows, err := scanWith(expecting, file)
@@ -150,20 +152,26 @@ func TestOptionsThatDoNotFitTheFile(t *testing.T) {
 
 func TestASummaryRowIsFoundByItsValues(t *testing.T) {
 	people := slices.Concat(synthetic.New(2, 128).People(5, 4, 0.95)...)
-	sum, mean := make([]float32, 128), make([]float32, 128)
-	for _, face := range people {
-		for i, value := range face {
-			sum[i], mean[i] = sum[i]+value, mean[i]+value/float32(len(people))
-		}
-	}
 	sheet := func(rows ...[]float32) string { // rounded, as a spreadsheet shows it
 		return linesOf(rows, func(_ int, row []float32) string { return "Σ " + strings.Trim(fmt.Sprintf("%.3f", row), "[]") })
 	}
-	for _, summary := range [][]float32{sum, mean} {
+	for name, summarise := range map[string]func([]float64) float64{
+		"sum": floats.Sum, "minimum": floats.Min, "maximum": floats.Max,
+		"mean":      func(column []float64) float64 { return stat.Mean(column, nil) },
+		"deviation": func(column []float64) float64 { return stat.StdDev(column, nil) },
+	} {
+		var summary []float32
+		for _, column := range transposed(people) {
+			wide := make([]float64, len(column))
+			for i, value := range column {
+				wide[i] = float64(value)
+			}
+			summary = append(summary, float32(summarise(wide)))
+		}
 		_, err := scanWith(Options{}, sheet(people...)+sheet(summary))
-		require.ErrorContains(t, err, "line 21 (row 21): the row is a total or an average")
+		require.ErrorContains(t, err, "line 21 (row 21): the row is a total, an average or another summary", name)
 		_, err = scanWith(Options{}, sheet(summary)+sheet(people...))
-		require.ErrorContains(t, err, "line 1 (row 1): the row is a total or an average")
+		require.ErrorContains(t, err, "summary", name)
 	}
 	copies, err := json.Marshal(slices.Repeat(people[:1], 5))
 	require.NoError(t, err)

@@ -83,7 +83,7 @@ func (t dtype) decode(row []float32, raw []byte) {
 
 // scanRaw reads values that have nothing around them.
 func (c *collector) scanRaw(r io.Reader) error {
-	length := c.length()
+	length := cmp.Or(c.Dim, c.Expected)
 	raw := make([]byte, cmp.Or(length, core.MaxDim+128)*c.dtype.size)
 	for {
 		n, err := io.ReadFull(r, raw)
@@ -99,14 +99,19 @@ func (c *collector) scanRaw(r io.Reader) error {
 	}
 }
 
-func areBytes(values []float32) bool {
-	return len(values) >= minPlausible && !slices.ContainsFunc(values, func(v float32) bool { return !isWhole(v) || v < math.MinInt8 || v > math.MaxUint8 })
+// holdsBytes reports whether a row is bytes, raw or encoded, or written as numbers that are no values as they stand.
+func (c *collector) holdsBytes(r row) bool {
+	noByte := func(v float32) bool { return !isWhole(v) || v < math.MinInt8 || v > math.MaxUint8 }
+	if len(r.values) < minPlausible || slices.ContainsFunc(r.values, noByte) {
+		return r.encoded != "" || r.raw != nil
+	}
+	return c.DType != "" || slices.Max(r.values) > 0 && core.CheckEmbedding(r.values[:min(len(r.values), core.MaxDim)]) != nil
 }
 
 // decodeBytes returns the values in bytes that are raw, in hex or base64, or written as numbers.
 func (c *collector) decodeBytes(r row) (values []float32, err error) {
 	if c.DType == "" {
-		return nil, errors.New("binary data, raw or as base64 or hex, does not say its type" + dtypeHint)
+		return nil, errors.New("binary data (raw bytes, base64 or hex) does not say its type" + dtypeHint)
 	}
 	if r.encoded != "" {
 		if r.raw, err = hex.DecodeString(strings.TrimPrefix(strings.TrimPrefix(r.encoded, `\x`), "0x")); err != nil {
@@ -119,7 +124,8 @@ func (c *collector) decodeBytes(r row) (values []float32, err error) {
 	values = make([]float32, len(r.raw)/c.dtype.size)
 	c.dtype.decode(values, r.raw)
 	// Under the wrong type, exponents come out of other bits.
-	if err != nil || len(values) == 0 || len(r.raw)%c.dtype.size != 0 || slices.Max(values) > 1e6 || max(slices.Max(values), -slices.Min(values)) < 1e-4 {
+	if err != nil || len(values) == 0 || len(r.raw)%c.dtype.size != 0 ||
+		slices.Max(values) > 1e6 || max(slices.Max(values), -slices.Min(values)) < 1e-4 {
 		return nil, fmt.Errorf("the bytes are damaged, or no embedding of %s; check --dtype", c.DType)
 	}
 	return values, nil

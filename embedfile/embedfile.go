@@ -8,7 +8,6 @@ package embedfile
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -31,7 +30,7 @@ const (
 	maxToken      = 64 << 20 // room for a photo in a string
 	nodeCost      = 256      // what a member or an inner list counts as, in values: there may be 2^20
 	maxTitleRows  = 1000
-	sampleRecords = 32 // decide a table's delimiter
+	sampleSize    = 128 << 10 // decides a table's delimiter
 	maxLabelsFile = 256 << 20
 )
 
@@ -40,13 +39,13 @@ var ErrTooLarge = fmt.Errorf("more than %d values would be in memory at once; sp
 
 // Options say what a file leaves open. The zero value reads the files that leave nothing open.
 type Options struct {
-	Column         string     // the field, array or columns of the embedding
-	Dim            int        // its length
-	Expected       func() int // the length that a policy or credential wants, or 0; asked only in doubt
-	DType          string     // the type of raw, base64 or hex values
-	Identity       string     // the field, array or columns of the labels
-	IdentityFolder string     // the folders of a label's path that name the person
-	labeled        bool       // the number of labels will show whether the rows are the embeddings
+	Column         string // the field, array or columns of the embedding
+	Dim            int    // its length
+	Expected       int    // the length that a policy or credential wants, which settles doubts
+	DType          string // the type of raw, base64 or hex values
+	Identity       string // the field, array or columns of the labels
+	IdentityFolder string // the folders of a label's path that name the person
+	labeled        bool   // the number of labels will show whether the rows are the embeddings
 }
 
 // File is what a file of embeddings holds.
@@ -97,8 +96,8 @@ var (
 
 func (c *collector) scan(r io.Reader) (err error) {
 	raw := bufio.NewReaderSize(r, 128<<10)
-	start, err := peek(raw, 1<<10)
-	if err := cmp.Or(c.checkOptions(), err); err != nil {
+	start, _ := raw.Peek(1 << 10) // an error comes again when the text is read
+	if err := c.checkOptions(); err != nil {
 		return err
 	}
 	for magic, format := range foreignFormats {
@@ -119,20 +118,11 @@ func (c *collector) scan(r io.Reader) (err error) {
 		err = c.scanRaw(base64.NewDecoder(base64.StdEncoding, textfile.Decode(raw)))
 	default:
 		text := bufio.NewReaderSize(textfile.Decode(raw), headSize)
-		if start, err = peek(text, headSize); err == nil && literalStart.Match(start) {
+		if start, _ = text.Peek(headSize); literalStart.Match(start) {
 			err = c.scanLiterals(text)
-		} else if err == nil {
+		} else {
 			err = c.scanTable(text, start)
 		}
 	}
 	return c.finish(err)
-}
-
-// peek returns the next n bytes, or fewer at the end of the input.
-func peek(r *bufio.Reader, n int) ([]byte, error) {
-	head, err := r.Peek(n)
-	if err == io.EOF {
-		err = nil
-	}
-	return head, err
 }

@@ -43,7 +43,7 @@ func parseGroups(data []byte, identities []string) (map[string][]string, error) 
 	}
 	// The header is the record that names a column of identities or, failing that, the first of the widest that come before anyone's.
 	header, identity := record{}, -1
-	for i := 0; i < min(len(sheet), sampleRecords) && people[personIn(sheet[i].cells[0])] == ""; i++ {
+	for i := 0; i < min(len(sheet), maxTitleRows) && people[personIn(sheet[i].cells[0])] == ""; i++ {
 		column := slices.IndexFunc(sheet[i].cells, identityHeader.MatchString)
 		if wider := len(sheet[i].cells) - len(header.cells); wider > 0 || wider == 0 && column >= 0 && identity < 0 {
 			header, identity = sheet[i], column
@@ -65,9 +65,8 @@ func parseGroups(data []byte, identities []string) (map[string][]string, error) 
 			attribute, value := folded(header.cells[column]), folded(cell)
 			earlier, repeated := facts[[2]string{person, attribute}]
 			switch name := attribute + "=" + value; {
-			case column == identity || attribute == "" && column < identity: // the latter are row numbers
-				continue
-			case unknownValue.MatchString(value) || repeated && earlier.cells[0] == value:
+			case column == identity, attribute == "" && column < identity, // the latter are row numbers
+				unknownValue.MatchString(value), repeated && earlier.cells[0] == value:
 				continue
 			case attribute == "":
 				return nil, fmt.Errorf("line %d: column %d has a value, but no name in the header", r.line, column+1)
@@ -76,7 +75,7 @@ func parseGroups(data []byte, identities []string) (map[string][]string, error) 
 			case repeated:
 				return nil, fmt.Errorf("lines %d and %d give %q two values for %q", earlier.line, r.line, r.cells[identity], attribute)
 			case people[person] != "" && groups[name] == nil && len(groups) == maxGroups:
-				return nil, fmt.Errorf("line %d: %q takes the groups past %d; remove the column, or put its values in bands", r.line, attribute, maxGroups)
+				return nil, fmt.Errorf("line %d: %q takes the groups past %d; remove it, or put its values in bands", r.line, attribute, maxGroups)
 			case people[person] != "":
 				groups[name] = append(groups[name], people[person])
 			}

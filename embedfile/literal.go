@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/faceveil/faceveil/core"
 )
 
 // parser reads bracketed literals. JSON is one dialect; the others differ in brackets, quotes, optional commas
@@ -173,8 +171,6 @@ func (p *parser) brackets(stream func(node) error, call bool) (node, error) {
 			err = p.errorf("commas separate only some of the values; write decimals with a point, and one separator throughout")
 		case p.cost > MaxValues:
 			err = p.errorf("%w, or save one record a line", ErrTooLarge)
-		case stream != nil && len(values) >= core.MaxDim && p.Dim == 0 && p.DType == "": // deeper down, it may be pixels to pass over
-			err = p.errorf("%w", errTooLong)
 		case stream != nil && !isObject && values == nil && items == nil && (count > 0 || item.rows != nil):
 			err = stream(item)
 		case item.isNumber && items == nil && !isObject && !call && !p.inLabels:

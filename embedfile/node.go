@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/faceveil/faceveil/core"
 )
 
 // A node's rank says how sure it is to hold the embeddings. Of an object's members, those of the highest rank do.
@@ -47,10 +45,11 @@ var (
 	embeddingName = regexp.MustCompile(`(?i)embed|^embs?$|descriptor|encoding|vector|feature`)
 	dataName      = regexp.MustCompile(`(?i)^_?(data|values)$`)
 	// missing is how spreadsheets, R, pandas and SQL write a value that is not there.
-	missing   = regexp.MustCompile(`(?i)^(#?n/?a|null|none|\\N|#[a-z/0]+[!?]|\.\.\.|…|\[\])$`)
-	encoded   = regexp.MustCompile(`^(\\x)?[\w+/-]{80}`) // longer than a SHA-256 in hex
-	joined    = regexp.MustCompile(`^([-+]?[\d.][\d.eE+-]*[\s,;|]+){15}`)
-	errNoList = errors.New(`no embedding here: a list of numbers was expected, alone or in a field such as "embedding"`)
+	missing          = regexp.MustCompile(`(?i)^(#?n/?a|null|none|\\N|#[a-z/0]+[!?]|\.\.\.|…|\[\])$`)
+	encoded          = regexp.MustCompile(`^(\\x)?[\w+/-]{80}`) // longer than a SHA-256 in hex
+	joined           = regexp.MustCompile(`^([-+]?[\d.][\d.eE+-]*[\s,;|]+){15}`)
+	errNumberedTwice = errors.New(`numbered objects in a numbered object could be rows or columns; in pandas, use orient="values"`)
+	errNoList        = errors.New(`no embedding here: a list of numbers was expected, alone or in a field such as "embedding"`)
 )
 
 func run(length int, r row) node {
@@ -74,7 +73,8 @@ func (p *parser) fromText(text string) (n node) {
 		inner := p.start(strings.NewReader(list))
 		var err error
 		if n, err = inner.value(nil); err != nil || inner.token != nil || inner.tokens.Err() != nil {
-			n = run(len(decimal.FindAllString(list, minPlausible)), row{line: p.line, err: cmp.Or(errors.Unwrap(err), errors.New("text follows the list"))})
+			err = cmp.Or(errors.Unwrap(err), errors.New("text follows the list"))
+			n = run(len(decimal.FindAllString(list, minPlausible)), row{line: p.line, err: err})
 		}
 		p.cost = inner.cost
 	}
@@ -143,9 +143,10 @@ func (c *collector) ranked(n node) node {
 func onlyOne(candidates []node) node {
 	slices.SortStableFunc(candidates, func(a, b node) int { return len(a.name) - len(b.name) })
 	best := candidates[0]
-	twins := func(a, b row) bool { return core.CheckOnePerson([][]float32{a.values, b.values}, 0.9999) == nil }
+	twins := func(a, b row) bool { return alike(a.values, b.values, 0.9999) }
 	if i := slices.IndexFunc(candidates[1:], func(other node) bool { return !slices.EqualFunc(best.rows, other.rows, twins) }); i >= 0 {
-		best.rows = []row{{line: best.line, err: fmt.Errorf("both %.40q and %.40q could be the embedding\nhint: --column names one", best.name, candidates[i+1].name)}}
+		err := fmt.Errorf("both %.40q and %.40q could be the embedding\nhint: --column names one", best.name, candidates[i+1].name)
+		best.rows = []row{{line: best.line, err: err}}
 	}
 	return best
 }
@@ -165,8 +166,11 @@ func (p *parser) object(members []node, line int) (node, error) {
 			return n, fmt.Errorf("line %d: the embedding is from the model %.40q, and an earlier one from %.40q", line, model, p.model)
 		}
 	}
-	if len(n.rows) == 1 && n.rows[0].err == nil {
-		n.rows[0].err = p.doubtFlat(len(n.rows[0].values), members)
+	inDoubt := len(n.rows) == 1 && p.DType == ""
+	if inDoubt && field("type").text == "Buffer" {
+		n.rows[0].err = errors.New("a Node Buffer holds bytes, not values" + dtypeHint)
+	} else if inDoubt && p.Dim == 0 && len(n.rows[0].values) != p.Expected && hasShape(members, float32(len(n.rows[0].values))) {
+		n.rows[0].err = errors.New("to judge by the shape beside it, this is a flat tensor, not one embedding" + flatHint)
 	}
 	usual := func(i int) bool {
 		return p.inLabels && (identityHeader.MatchString(names[i]) || len(names) == 1 && members[i].texts != nil)
@@ -192,7 +196,7 @@ func (p *parser) fields(members []node, names []string, line int) node {
 	if numbered := findSeries(names, p.Column); len(numbered.places) >= max(2, min(len(names), minPlausible)) && rank < rankWanted {
 		items := pick(members, numbered.places...)
 		if items[0].numbered && numbered.err == nil {
-			return run(minPlausible, row{line: line, err: errors.New(`numbered objects inside a numbered object could be rows or columns; from pandas, use to_json(orient="values")`)})
+			return run(minPlausible, row{line: line, err: errNumberedTwice})
 		}
 		if slices.ContainsFunc(items, func(item node) bool { return item.isNumber }) {
 			n := list(nil, items, line)

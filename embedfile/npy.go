@@ -23,7 +23,6 @@ import (
 const (
 	npyMagic     = "\x93NUMPY"
 	maxNPYHeader = 10000 // NumPy's own limit
-	maxArrays    = 100
 	// Embeddings hardly compress, so an array that unpacks to more than both of these is a mistake or a bomb.
 	maxUnpacked, maxRatio = 64 << 20, 100
 )
@@ -85,14 +84,14 @@ func (c *collector) scanNPY(r *bufio.Reader) error {
 		if err != nil || h.isText {
 			return cmp.Or(err, errors.New(`the array holds strings; save its numbers with astype("float32")`))
 		} else if h.cols > core.MaxDim {
-			return fmt.Errorf("the array's rows have %d values, and %w", h.cols, errTooLong)
+			return fmt.Errorf("the rows have %d values, and an embedding at most %d%s", h.cols, core.MaxDim, flatHint)
 		} else if err := c.scanRows(r, h); err != nil {
 			return err
 		}
-		if rest, err := peek(r, len(npyMagic)); err != nil || len(rest) == 0 {
-			return err
-		} else if string(rest) != npyMagic {
-			return fmt.Errorf("data follows row %d, which the .npy header says is the last", h.rows)
+		if next, err := r.Peek(1); err == io.EOF {
+			return nil
+		} else if err != nil || next[0] != npyMagic[0] {
+			return cmp.Or(err, fmt.Errorf("data follows row %d, which the .npy header says is the last", h.rows))
 		}
 	}
 }
@@ -108,8 +107,8 @@ func (c *collector) scanRows(r *bufio.Reader, h npyHeader) (err error) {
 			for j := range values {
 				values[j] = float32(h.value(raw[(j*h.rows+i)*h.size:]))
 			}
-		} else if raw, err = peek(r, h.cols*h.size); len(raw) < h.cols*h.size {
-			return cmp.Or(err, fmt.Errorf("the file is cut short in row %d of %d, after %d of its %d values", i+1, h.rows, len(raw)/h.size, h.cols))
+		} else if raw, err = r.Peek(h.cols * h.size); err != nil {
+			return fmt.Errorf("the file is cut short in row %d of %d, after %d of %d values: %w", i+1, h.rows, len(raw)/h.size, h.cols, err)
 		} else {
 			h.decode(values, raw)
 			_, _ = r.Discard(len(raw)) // they are in the buffer
@@ -135,7 +134,7 @@ func (h npyHeader) readWhole(r io.Reader) ([]byte, error) {
 func readNPYLabels(r *bufio.Reader, rows int) (labels []string, err error) {
 	h, err := readNPYHeader(r)
 	if err != nil || h.rows != 1 || h.cols != rows {
-		return nil, cmp.Or(err, fmt.Errorf("the array has %d × %d labels for %d embeddings; save one for each", h.rows, h.cols, rows))
+		return nil, cmp.Or(err, fmt.Errorf("the array has %d × "+countFault, h.rows, h.cols, rows))
 	}
 	raw, err := h.readWhole(r)
 	for label := range slices.Chunk(raw, h.size) {
@@ -160,27 +159,23 @@ func (c *collector) scanNPZ(r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("the archive is damaged or cut short: %w", err)
 	}
-	names, arrays := []string{}, map[string]*bufio.Reader{}
+	var names []string
 	for _, member := range archive.File {
 		name, isArray := strings.CutSuffix(member.Name, ".npy")
-		content, err := member.Open() // in memory, so it needs no closing
-		switch names = append(names, name); {
-		case !isArray || err != nil:
+		if names = append(names, name); !isArray {
 			return errors.New("this zip archive (.pt, .xlsx or the like) is no .npz; save the array with numpy.save, or the sheet as CSV")
-		case len(names) > maxArrays || member.UncompressedSize64 > max(maxUnpacked, maxRatio*uint64(len(data))):
-			return fmt.Errorf("the archive has over %d arrays, or unpacks to over %d times its size; save one with numpy.save", maxArrays, maxRatio)
+		} else if member.UncompressedSize64 > max(maxUnpacked, maxRatio*uint64(len(data))) {
+			return fmt.Errorf("an array unpacks to over %d times the archive's size; save it with numpy.save", maxRatio)
 		}
-		arrays[name] = bufio.NewReaderSize(content, 64<<10)
 	}
 	found := prefer(prefer(names, func(name string) bool { return name != c.Identity }), embeddingName.MatchString)
-	if c.Column != "" {
-		found = []string{c.Column}
+	array, err := archive.Open(cmp.Or(c.Column, pick(found, 0)[0]) + ".npy") // in memory, so it needs no closing
+	if err != nil || len(found) != 1 && c.Column == "" {
+		return fmt.Errorf("the archive holds the arrays %.40q\nhint: --column names that of the embeddings", names[:min(len(names), 20)])
 	}
-	if len(found) != 1 || arrays[found[0]] == nil {
-		return fmt.Errorf("the archive holds the arrays %.40q\nhint: --column names that of the embeddings", names)
-	}
-	if err = c.scanNPY(arrays[found[0]]); err == nil && arrays[c.Identity] != nil {
-		c.labels, err = readNPYLabels(arrays[c.Identity], c.rows)
+	err = c.scanNPY(bufio.NewReaderSize(array, 64<<10))
+	if labels, absent := archive.Open(c.Identity + ".npy"); err == nil && absent == nil {
+		c.labels, err = readNPYLabels(bufio.NewReader(labels), c.rows)
 	}
 	return err
 }

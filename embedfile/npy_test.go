@@ -51,10 +51,7 @@ func TestNPZ(t *testing.T) {
 		assert.Equal(t, [][]float32{{1, 2}, {3, 4}}, got)
 	}
 
-	whole, many := npzFile(map[string][]byte{"x": rows}), map[string][]byte{}
-	for i := range maxArrays + 1 {
-		many[fmt.Sprint(i)] = rows
-	}
+	whole := npzFile(map[string][]byte{"x": rows})
 	ones := npyFile("|i1", "False", "131073, 512", bytes.Repeat([]byte{1}, 131073*512))
 	wrongSum := bytes.Clone(whole)
 	wrongSum[bytes.Index(whole, []byte("PK\x01\x02"))+16]++
@@ -64,7 +61,6 @@ func TestNPZ(t *testing.T) {
 		"cut short":  whole[:len(whole)-9],
 		"checksum":   wrongSum,
 		"is no .npz": bytes.ReplaceAll(whole, []byte("x.npy"), []byte("x.pkl")),
-		"100 arrays": npzFile(many),
 		"100 times":  npzFile(map[string][]byte{"x": ones}),
 	} {
 		_, err := scanAll(bytes.NewReader(file))

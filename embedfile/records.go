@@ -9,6 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 )
 
 // decoration is a comment, a code fence, Excel's "sep=;", or the rule and the footer that psql prints.
@@ -22,8 +25,9 @@ type record struct {
 
 // eachRecord visits the rows that hold anything in a text that starts with head, until visit fails. The cells are valid only during the call.
 func eachRecord(r io.Reader, head []byte, delimiter rune, visit func(record) error) error {
-	if bytes.IndexByte(head, '\n') < 0 {
-		r = returnsAsNewlines{r}
+	if bytes.IndexByte(head, '\n') < 0 { // spreadsheets on the Mac can still end lines with a bare return
+		isReturn := runes.Predicate(func(r rune) bool { return r == '\r' }) // mapping all runes would damage a legacy code page
+		r = transform.NewReader(r, runes.If(isReturn, runes.Map(func(rune) rune { return '\n' }), nil))
 	}
 	input := &io.LimitedReader{R: r}
 	reader := csv.NewReader(input)
@@ -57,24 +61,13 @@ func eachRecord(r io.Reader, head []byte, delimiter rune, visit func(record) err
 	}
 }
 
-// returnsAsNewlines serves the bare carriage returns with which spreadsheets on the Mac can still end lines.
-// It works on bytes: mapping runes would make one character of all the letters of a legacy code page.
-type returnsAsNewlines struct{ text io.Reader }
-
-func (r returnsAsNewlines) Read(p []byte) (int, error) {
-	n, err := r.text.Read(p)
-	return copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n"))), err
-}
-
 // bestDelimiter returns the delimiter under which the first records score the most, if that is above 0.
 func bestDelimiter(text []byte, delimiters string, otherwise rune, score func(cells []string, delimiter rune) int) rune {
-	best, most := otherwise, 0
+	best, most, sample := otherwise, 0, text[:min(len(text), sampleSize)]
 	for _, delimiter := range delimiters {
-		total, seen := 0, 0
-		_ = eachRecord(bytes.NewReader(text), text, delimiter, func(r record) error { // the reading proper reports faults
-			if total, seen = total+score(r.cells, delimiter), seen+1; seen == sampleRecords {
-				return io.EOF
-			}
+		total := 0
+		_ = eachRecord(bytes.NewReader(sample), text, delimiter, func(r record) error { // the reading proper reports faults
+			total += score(r.cells, delimiter)
 			return nil
 		})
 		if total > most {

@@ -13,9 +13,10 @@ import (
 )
 
 var (
-	decimalComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
-	commaColumn  = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
-	decimal      = regexp.MustCompile(`\d\.\d|\.\.\.`)
+	decimalComma   = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
+	commaColumn    = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
+	nameAndBracket = regexp.MustCompile(`^[^\[{(]+([\[{]| \()`)
+	decimal        = regexp.MustCompile(`\d\.\d|\.\.\.`)
 	// noSplitDecimals matches a decimal mark, or a sign where the decimals of a negative number would stand.
 	noSplitDecimals = regexp.MustCompile(`[.,]|(^| )-\d+ -`)
 	// fraction looks like a value, damaged or not, where a name or a row number would not.
@@ -24,7 +25,7 @@ var (
 	labelName = regexp.MustCompile(`(?i)^(|#|unnamed.*|(.*[_ ])?(id|index|label|class|name|no|row|person|subject|user|identity))$`)
 	// summaryName labels a row that is computed from the others, but cannot always be told by its values.
 	summaryName  = regexp.MustCompile(`(?i)^((.* |sub-?)?(totals?|average)|sum|mean|avg|median):?$`)
-	errNoNumbers = errors.New("no embedding: the rows are a header or text, not numbers; a long table, with a line for each value, must be pivoted")
+	errNoNumbers = errors.New("no embedding: the rows are a header or text, not numbers; a long table must be pivoted")
 )
 
 // parseNumber lets NaN and infinity through, for core.CheckEmbedding to name.
@@ -40,16 +41,12 @@ func parseNumber(text string) (float32, bool) {
 // parseCell lets a name stand before a list, as in "ann: [0.1, 0.2]".
 func (c *collector) parseCell(text string, line int) node {
 	p := parser{collector: c, line: line}
-	if start := strings.IndexAny(text, "[{("); start > 0 && !literalStart.MatchString(text[:start+1]) {
-		if list := p.fromText(text[start:]); list.rank >= rankLong || isList(list) {
-			return list
-		}
-	}
-	return p.fromText(text)
+	return p.fromText(text[max(len(nameAndBracket.FindString(text))-1, 0):])
 }
 
 func isList(cell node) bool {
-	return cell.rank > rankShort || cell.rank == rankShort && (errors.Is(cell.rows[0].err, errElided) || cell.rows[0].err == nil && len(cell.rows[0].values) > 1)
+	only := pick(cell.rows, 0)[0]
+	return cell.rank > rankShort || errors.Is(only.err, errElided) || only.err == nil && len(only.values) > 1
 }
 
 // table says where delimited text keeps its embeddings.
@@ -61,20 +58,17 @@ type table struct {
 	width            int      // cells in a full record
 	values, identity []int    // their columns
 	lists            bool     // one column holds whole embeddings
-	beside           []int    // columns left out only because their first cell is text
-	margin           bool     // the cell before the values is empty, which proves nothing in a single row
-	row              []float32
 }
 
 // scanTable reads delimited text whose first bytes are head.
 func (c *collector) scanTable(r io.Reader, head []byte) error {
 	// The comma is last because it may be the decimal mark.
-	delimiter := bestDelimiter(head[:min(len(head), 128<<10)], "\t;| ,", ',', func(cells []string, delimiter rune) (values int) {
+	delimiter := bestDelimiter(head, "\t;| ,", ',', func(cells []string, delimiter rune) (values int) {
 		for _, text := range cells {
 			if cell := c.parseCell(text, 0); cell.isNumber {
 				values++
-			} else if cell.rows != nil && (len(cells) > 1 && delimiter != ' ' || strings.ContainsAny(text, "[{(")) { // else the line has another delimiter
-				values += len(cell.rows[0].values)
+			} else if cell.rows != nil && (len(cells) > 1 && delimiter != ' ' || strings.ContainsAny(text, "[{(")) {
+				values += len(cell.rows[0].values) // but not a whole line that has another delimiter
 			}
 		}
 		return values
@@ -86,8 +80,6 @@ func (c *collector) scanTable(r io.Reader, head []byte) error {
 	err := eachRecord(r, head, delimiter, t.take)
 	if err == nil && t.first == nil && t.titles > 0 {
 		return errNoNumbers
-	} else if err == nil && t.margin && c.rows == 1 && c.length() != c.width {
-		return fmt.Errorf("the values follow an empty cell, which could be a missing value or a margin\nhint: --dim %d says that it is a margin", c.width)
 	}
 	return err
 }
@@ -141,16 +133,13 @@ func (t *table) findLayout(first record) (err error) {
 	}
 	t.first, t.width = slices.Clone(first.cells), max(len(first.cells), len(header))
 	t.identity, t.values = findColumns(t.Identity, header, t.width), findColumns(t.Column, header, t.width)
-	cells, names, numbers := make([]node, t.width), make([]string, len(header)), 0
+	cells, names := make([]node, t.width), make([]string, t.width)
 	for _, i := range where(t.width, func(i int) bool { return !slices.Contains(t.identity, i) }) {
-		if cells[i] = t.parseCell(pick(t.first, i)[0], first.line); cells[i].isNumber {
-			numbers++
-		}
-		if cells[i].name = fmt.Sprint("column ", i+1); i < len(header) {
-			cells[i].name, names[i] = cmp.Or(header[i], cells[i].name), header[i]
-		}
+		cells[i], names[i] = t.parseCell(pick(t.first, i)[0], first.line), pick(header, i)[0]
+		cells[i].name = cmp.Or(names[i], fmt.Sprint("column ", i+1))
 	}
 	// A box or a thumbnail may stand beside a long run of numbers.
+	numbers := len(where(t.width, func(i int) bool { return cells[i].isNumber }))
 	byName := func(i int) bool { return !cells[i].isNumber && embeddingName.MatchString(cells[i].name) }
 	lists := prefer(where(t.width, func(i int) bool {
 		return cells[i].rank >= rankLong || numbers < minPlausible && (isList(cells[i]) || byName(i))
@@ -173,7 +162,6 @@ func (t *table) findLayout(first record) (err error) {
 	if err == nil && (missing.MatchString(pick(header, t.values[0])[0]) || t.values[0] >= len(header) && t.widest >= t.width) {
 		return fmt.Errorf("the row before, in line %d, has no embedding; fill or remove it", t.header.line)
 	}
-	t.loose = !t.lists && t.Column == ""
 	return err
 }
 
@@ -181,16 +169,17 @@ func (t *table) findLayout(first record) (err error) {
 func (t *table) findRun(cells []node, header []string) error {
 	headed := len(header) == len(t.first) && len(header) > 2 // of two columns, one may be the index of a Series
 	run := where(len(t.first), func(i int) bool {
-		return fraction.MatchString(cells[i].text) || (cells[i].isNumber || missing.MatchString(cells[i].text)) && (!headed || !labelName.MatchString(header[i]))
+		isLabel := headed && labelName.MatchString(header[i])
+		return fraction.MatchString(cells[i].text) || (cells[i].isNumber || missing.MatchString(cells[i].text)) && !isLabel
 	})
 	if run == nil {
-		return errors.New("every column is headed as a label" + columnsHint)
+		return errors.New("every column is headed as a label\nhint: --column FIRST-LAST picks the embedding's columns")
 	}
 	start, end := run[0], run[len(run)-1]+1
 	t.values = where(end, func(i int) bool { return i >= start })
-	t.beside = where(t.width, func(i int) bool { return (i < start || i >= end) && !slices.Contains(t.identity, i) })
-	if t.margin = start > 0 && t.first[start-1] == "" && !headed; end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
-		return errors.New(longTable)
+	t.loose, t.margin = true, start > 0 && t.first[start-1] == "" || end < t.width && pick(t.first, end)[0] == ""
+	if end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
+		return errors.New(longTable + "\nhint: --column NUMBER reads one column as one embedding")
 	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !noSplitDecimals.MatchString(strings.Join(t.first[start:end], " ")) {
 		return errors.New("commas seem to mark both decimals and columns; save the file with semicolons between the values")
 	}
@@ -199,22 +188,17 @@ func (t *table) findRun(cells []node, header []string) error {
 
 func (t *table) parse(cells []string) ([]float32, error) {
 	first, last := slices.Min(t.values), slices.Max(t.values)
-	switch {
-	case len(cells) > t.width || len(cells) <= last:
+	if len(cells) > t.width || len(cells) <= last {
 		return nil, fmt.Errorf("%d columns, where the table has %d", len(cells), t.width)
-	case t.rows > 0 && slices.ContainsFunc(slices.Concat(cells[:first], cells[last+1:]), summaryName.MatchString):
+	} else if t.rows > 0 && slices.ContainsFunc(slices.Concat(cells[:first], cells[last+1:]), summaryName.MatchString) {
 		return nil, errors.New("the row is named as a total or an average of the others; remove it, or rename it if it is an embedding")
-	case slices.ContainsFunc(pick(cells, t.beside...), fraction.MatchString):
-		return nil, errors.New("a column holds a value here, but not in the first row" + columnsHint)
 	}
-	t.row = t.row[:0]
+	values := make([]float32, len(t.values))
 	for index, column := range t.values {
 		value, isNumber := parseNumber(cells[column])
-		if t.row = append(t.row, value); !isNumber && (slices.Contains(cells, "...") || slices.Contains(cells, "…")) {
-			return nil, errElided
-		} else if !isNumber {
-			return nil, fmt.Errorf("the value at index %d (column %d) is empty or not a number", index, column+1)
+		if values[index] = value; !isNumber {
+			return nil, fmt.Errorf("the value at index %d (column %d) is empty, left out or not a number", index, column+1)
 		}
 	}
-	return t.row, nil
+	return values, nil
 }

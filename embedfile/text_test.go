@@ -96,7 +96,8 @@ var twoRows = map[string]string{
 	"postgres":               "{$A}\n($B)\n",
 	"psql":                   " id | embedding\n----+------\n  1 | [$A]\n  2 | [$B]\n(2 rows)\n",
 	"csv":                    "$A\n$B",
-	"csv, padded":            "\r\n,$A,\r\n,,,\r\n,$B,\r\n",
+	"csv, padded":            "\r\n$A,\r\n,,,\r\n$B,\r\n",
+	"csv of numpy reprs":     "a,\"array([$A], dtype=float32)\"\nb,\"tensor([$B])\"\n",
 	"csv, mac":               "$A\r$B\r",
 	"csv, titled":            "Faces (first batch), 2024\n\nname,$H\na,$A\nb,$B\n",
 	"csv, names around":      "ann lee,$A,001.jpg\nbo,$B,002.jpg\n",
@@ -118,7 +119,7 @@ var twoRows = map[string]string{
 	"header as decimals":     spell(0, "%i.0", ",") + "\n$A\n$B\n",
 	"csv, numbers as names":  "#1,$A\n#2,$B\n",
 	"csv, joined cells":      "name,embedding\na,\"$A\"\nb,$b\n",
-	"names before lists":     "ann: [$A]\nbo: [$B]\n",
+	"names before lists":     "ann: [$A]\nbo: ($B)\n",
 	"joined strings":         `[{"descriptor":"$A"},{"descriptor":"$b"}]`,
 	"beside landmarks":       `[{"landmarks":[$B],"face":[$A]},{"face":[$B]}]`,
 	"normalised twin":        `[{"normed_embedding":[` + spell(0, "%ve-1", ",") + `],"embedding":[$A]},{"embedding":[$B],"embedding_norm":3}]`,
@@ -158,6 +159,7 @@ var refusals = []struct{ text, cause string }{
 	{"[]", "no embedding"},
 	{"[$A]\n[]\n[$B]", "line 2 (row 2): no embedding"},
 	{strings.Repeat("a log line\n", 2000), "line 1001: no embedding"},
+	{"name,x,y,z\na,0.625,1.625,\nb,0.625,1.625,2.625\n", "a value could be missing"},
 	{"name,$H\n", "a header or text"},
 	{"[[$A],[]]", "row 2"},
 	{"[[$A],null,[$B]]", "row 2"},
@@ -184,20 +186,20 @@ var refusals = []struct{ text, cause string }{
 	{"$A,1.5,$A\n$B,,$B\n", "index 20 (column 21) is empty"},
 	{"NA,$A\n", "index 0"},
 	{"about 0.625,$A\n", "index 0"},
-	{",$A\n", "missing value or a margin"},
+	{",$A\n", "a value could be missing"},
 	{"$N,21\n$A,0.625\n", "number 20 is missing"},
-	{",$A\n0.625,$B\n", "holds a value here"},
+	{",$A\n0.625,$B\n", "a value could be missing"},
 	{"name,$H\na,,,\nb,$B\n", "line 2"},
 	{"name,$H\na,$A\nTotal,$A\n", "line 3 (row 2): the row is named as a total"},
 	{",$N\n0,$A\nmean,$A\n", "total or an average"},
 	{"$A,a\n$A,a Average\n", "total or an average"},
-	{"7,$A\n8,$B\n", "could be an id or a value"},
-	{"0\n" + spell(0, "%v", "\n"), "an id or a value"},
+	{"7,$A\n8,$B\n", "could be ids"},
+	{"0\n" + spell(0, "%v", "\n"), "could be ids"},
 	{swap("-0.625,$A", ".", ","), "both decimals and columns"},
-	{strings.Repeat(strings.Repeat("0.625,", 31)+"\n", 2), "a column could be empty"},
-	{strings.Repeat(strings.Repeat(",0.625", 31)+"\n", 2), "a column could be empty"},
-	{"7.0e+00" + strings.Repeat(",0.625", 32), "an id or a value"},
-	{strings.Repeat("0.625,", 32) + "7.0e+00", "--dim 32 leaves out"},
+	{strings.Repeat(strings.Repeat("0.625,", 31)+"\n", 2), "a value could be missing"},
+	{strings.Repeat(strings.Repeat(",0.625", 31)+"\n", 2), "a value could be missing"},
+	{"7.0e+00" + strings.Repeat(",0.625", 32), "could be ids"},
+	{strings.Repeat("0.625,", 32) + "7.0e+00", "--dim 32 leaves them out"},
 	{strings.Repeat("NA,", 19) + "NA\n$B\n", "line 1 (row 1): the value at index 0"},
 	{"name,embedding\na,\nb,\"[$B]\"\n", "in line 2, has no embedding"},
 	{"name,embedding\na,None\nb,\"[$B]\"\n", "in line 2, has no embedding"},
@@ -252,11 +254,11 @@ func TestFilesLongerThanTheBuffer(t *testing.T) {
 	const pairs = 10000
 	for _, form := range []string{"[$A]\n{\"embedding\": [$B]}\n", "$A\n$B\n"} {
 		text := strings.Repeat(expand(form), pairs)
-		rows, err := scanAll(strings.NewReader(text))
+		rows, err := scanWith(Options{Dim: 20}, text)
 		require.NoError(t, err)
 		require.Equal(t, slices.Repeat([][]float32{fixtureRow(0), fixtureRow(1)}, pairs), rows)
 
-		_, err = scanAll(strings.NewReader(text + "\x00" + text))
+		_, err = scanWith(Options{Dim: 20}, text+"\x00"+text)
 		require.Error(t, err)
 	}
 }
@@ -272,7 +274,7 @@ func TestATokenMayEndAnywhereInARead(t *testing.T) {
 func TestAFailedReadIsNotTheEndOfTheFile(t *testing.T) {
 	for _, row := range []string{"[$A]\n", "$A\n"} {
 		long := strings.NewReader(strings.Repeat(expand(row), 10000))
-		_, err := scanAll(io.MultiReader(long, iotest.ErrReader(io.ErrClosedPipe)))
+		err := Options{Dim: 20}.Scan(io.MultiReader(long, iotest.ErrReader(io.ErrClosedPipe)), func([]float32) error { return nil })
 		require.ErrorIs(t, err, io.ErrClosedPipe)
 	}
 }

@@ -1,26 +1,24 @@
 package embedfile
 
-import "slices"
-
 // totals finds a summary row by its values, whatever it is called.
 type totals struct {
-	first         []float32
 	sums          []float64
 	rows, squares float64
 }
 
-// sumsUp counts a row in (sign 1) or takes it out again (-1), and reports whether it is the sum or the mean of the others.
+// sumsUp counts a row in (sign 1) or takes it out again (-1), and reports whether it summarises the others. It may be
+// their sum or mean, or lie to one side as no face does: a maximum or minimum of their mean, a deviation of zero.
 func (t *totals) sumsUp(row []float32, sign float64) bool {
-	if t.first == nil {
-		t.first, t.sums = slices.Clone(row), make([]float64, len(row))
-	}
 	var own, sum, offSum, offMean float64 // squared lengths
+	var above, below, negative, negativeMean bool
 	others := t.rows + min(sign, 0)
 	for i, v := range row {
-		value := float64(v)
-		rest := t.sums[i] + min(sign, 0)*value
+		value, rest := float64(v), t.sums[i]+min(sign, 0)*float64(v)
+		fromMean := value - rest/others
 		own, sum, t.sums[i] = own+value*value, sum+rest*rest, t.sums[i]+sign*value
-		offSum, offMean = offSum+(value-rest)*(value-rest), offMean+(value-rest/others)*(value-rest/others)
+		offSum, offMean = offSum+(value-rest)*(value-rest), offMean+fromMean*fromMean
+		above, below = above || fromMean > 0, below || fromMean < 0
+		negative, negativeMean = negative || value < 0, negativeMean || rest < 0
 	}
 	spread := (t.squares + min(sign, 0)*own - sum/others) / others // none among copies of one row, each of which is their mean
 	t.rows, t.squares = t.rows+sign, t.squares+sign*own
@@ -30,5 +28,6 @@ func (t *totals) sumsUp(row []float32, sign float64) bool {
 	if len(row) < minPlausible {
 		tolerance = 1e-10 // a short row can come close by chance
 	}
-	return others >= 2 && (offSum < tolerance*sum || offMean < tolerance*spread && spread > 1e-9*own)
+	oneSided := len(row) > maxToy && (above != below || negativeMean && !negative)
+	return others >= 2 && (offSum < tolerance*sum || spread > 1e-9*own && (offMean < tolerance*spread || oneSided))
 }

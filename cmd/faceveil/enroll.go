@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -31,10 +30,7 @@ The credential file holds a new key and nothing of the face. Only you can read i
 			if path == "-" {
 				return errors.New("--credential must name a file to create")
 			}
-			reading.Expected = sync.OnceValue(func() int {
-				dim, _ := server.device().Dim(cmd.Context(), enrollment.Model) // without an answer, the file's doubt is the error
-				return dim
-			})
+			reading.Expected, _ = server.device().Dim(cmd.Context(), enrollment.Model) // enrolling will report a server that fails
 			if enrollment.Embeddings, enrollment.Model, err = readSamples(reading, args[0], enrollment.Model); err != nil {
 				return err
 			}

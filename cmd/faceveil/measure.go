@@ -32,7 +32,7 @@ func (in *labeledInput) addFlags(cmd *cobra.Command) {
 }
 
 // expect lets a policy's length settle a doubtful file.
-func (in *labeledInput) expect(dim int) { in.reading.Expected = func() int { return dim } }
+func (in *labeledInput) expect(dim int) { in.reading.Expected = dim }
 
 func (in *labeledInput) read(embeddingsPath string) (embeddings [][]float32, identities []string, err error) {
 	if in.labels == "" && in.reading.Identity == "" {

@@ -58,10 +58,8 @@ A renewal that fails leaves the sign-in good. Its key may wait in a .pending fil
 			if err := checkSampleSize(args[0]); err != nil {
 				return err
 			}
-			reading.Expected = func() int {
-				profile, _ := core.ParseProfile(credential.Profile) // reading the credential has checked it
-				return profile.Dim
-			}
+			profile, _ := core.ParseProfile(credential.Profile) // reading the credential has checked it
+			reading.Expected = profile.Dim
 			embeddings, _, err := readSamples(reading, args[0], credential.Model())
 			if err != nil {
 				return err

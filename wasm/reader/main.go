@@ -17,12 +17,12 @@ func main() {
 	select {}
 }
 
-// readEmbeddings takes a Uint8Array, and returns an array of rows, or an error's message.
+// readEmbeddings takes a Uint8Array and the length that the model wants, and returns an array of rows, or an error's message.
 func readEmbeddings(_ js.Value, args []js.Value) any {
 	content := make([]byte, args[0].Length())
 	js.CopyBytesToGo(content, args[0])
 	var rows []any
-	err := embedfile.Options{}.Scan(bytes.NewReader(content), func(row []float32) error {
+	err := embedfile.Options{Expected: args[1].Int()}.Scan(bytes.NewReader(content), func(row []float32) error {
 		values := make([]any, len(row))
 		for i, value := range row {
 			values[i] = value

@@ -34,7 +34,7 @@ async function embeddings(person: string, count: number): Promise<{ model: strin
   if (chosen("source") === "samples") {
     return { model, embeddings: await Promise.all(Array.from({ length: count }, () => sampleOf(person, dim))) };
   }
-  const rows = await readEmbeddings([...(byId<HTMLInputElement>("file").files ?? [])]);
+  const rows = await readEmbeddings([...(byId<HTMLInputElement>("file").files ?? [])], dim);
   await requireFit(selected, rows[0]?.length ?? 0);
   return { model, embeddings: rows };
 }

@@ -72,7 +72,7 @@ func TestProtectReportsEveryFailure(t *testing.T) {
 	unscaled, err := core.ParseScheme("euclidean:norm=false")
 	require.NoError(t, err)
 	rows := strings.Repeat("[1,2]", 500) + "[1e9,1e9]" + strings.Repeat("[1,2]", 5000)
-	require.ErrorContains(t, Protect(io.Discard, strings.NewReader(rows), embedfile.Options{}, key, core.Profile{Scheme: unscaled}), "row 501")
+	require.ErrorContains(t, Protect(io.Discard, strings.NewReader(rows), embedfile.Options{Dim: 2}, key, core.Profile{Scheme: unscaled}), "row 501")
 }
 
 // BenchmarkProtect streams 100,000 rows from one file to another, and reports its rate as a share of that of
