@@ -26,19 +26,10 @@ type collector struct {
 	model         string   // as lines of faceveil-embed name it
 	labels        []string // from where Options.Identity says
 	rows, width   int
-	loose, margin bool // only line ends mark the rows; an empty cell stands beside the first one's values
+	loose, margin bool // only line ends mark the rows; a cell beside the first one's values could be a lost one
 	held          []row
 	from, to      int // the part of each row that is the embedding; to is 0 until that is settled
 	totals        totals
-}
-
-func (c *collector) checkOptions() (err error) {
-	if c.dtype, err = parseDType(c.DType); err != nil || c.dtype.isText {
-		return errors.New("--dtype must be float16, float32, float64, int8, uint8, or a NumPy code such as >f4")
-	} else if c.Dim != 0 && (c.Dim < 2 || c.Dim > core.MaxDim) {
-		return fmt.Errorf("--dim must be from 2 to %d", core.MaxDim)
-	}
-	return nil
 }
 
 // at puts the place before an error. The line is 0 in a binary file.

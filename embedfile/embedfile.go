@@ -9,11 +9,13 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 
+	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/internal/textfile"
 )
 
@@ -95,11 +97,13 @@ var (
 )
 
 func (c *collector) scan(r io.Reader) (err error) {
+	if c.dtype, err = parseDType(c.DType); err != nil || c.dtype.isText {
+		return errors.New("--dtype must be float16, float32, float64, int8, uint8, or a NumPy code such as >f4")
+	} else if c.Dim != 0 && (c.Dim < 2 || c.Dim > core.MaxDim) {
+		return fmt.Errorf("--dim must be from 2 to %d", core.MaxDim)
+	}
 	raw := bufio.NewReaderSize(r, 128<<10)
 	start, _ := raw.Peek(1 << 10) // an error comes again when the text is read
-	if err := c.checkOptions(); err != nil {
-		return err
-	}
 	for magic, format := range foreignFormats {
 		if bytes.HasPrefix(start, []byte(magic)) && (len(magic) > 2 || c.DType == "") { // raw values can start with any two bytes
 			return fmt.Errorf("this is %s; pass embeddings as .npy, JSON or CSV", format)

@@ -20,7 +20,8 @@ var (
 	// noSplitDecimals matches a decimal mark, or a sign where the decimals of a negative number would stand.
 	noSplitDecimals = regexp.MustCompile(`[.,]|(^| )-\d+ -`)
 	// fraction looks like a value, damaged or not, where a name or a row number would not.
-	fraction = regexp.MustCompile(`^[-+−(\[{]?\d*[.,]\d|\pN[.,．]\pN{3}`)
+	fraction  = regexp.MustCompile(`^[-+−(\[{]?\d*[.,]\d|\pN[.,．]\pN{3}`)
+	lostValue = regexp.MustCompile(`^$|\pN[.,．]\pN`)
 	// labelName heads a column that says whose row it is.
 	labelName = regexp.MustCompile(`(?i)^(|#|unnamed.*|(.*[_ ])?(id|index|label|class|name|no|row|person|subject|user|identity))$`)
 	// summaryName labels a row that is computed from the others, but cannot always be told by its values.
@@ -177,7 +178,8 @@ func (t *table) findRun(cells []node, header []string) error {
 	}
 	start, end := run[0], run[len(run)-1]+1
 	t.values = where(end, func(i int) bool { return i >= start })
-	t.loose, t.margin = true, start > 0 && t.first[start-1] == "" || end < t.width && pick(t.first, end)[0] == ""
+	t.loose = true
+	t.margin = start > 0 && lostValue.MatchString(t.first[start-1]) || end < t.width && lostValue.MatchString(pick(t.first, end)[0])
 	if end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
 		return errors.New(longTable + "\nhint: --column NUMBER reads one column as one embedding")
 	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !noSplitDecimals.MatchString(strings.Join(t.first[start:end], " ")) {

@@ -160,6 +160,8 @@ var refusals = []struct{ text, cause string }{
 	{"[$A]\n[]\n[$B]", "line 2 (row 2): no embedding"},
 	{strings.Repeat("a log line\n", 2000), "line 1001: no embedding"},
 	{"name,x,y,z\na,0.625,1.625,\nb,0.625,1.625,2.625\n", "a value could be missing"},
+	{"about 0.5,0.625,1.625\n0.625,1.625,2.625\n", "a value could be missing"},
+	{",\n" + strings.ReplaceAll(numbered("", 128), ",", ",\n"), "as an index is"},
 	{"name,$H\n", "a header or text"},
 	{"[[$A],[]]", "row 2"},
 	{"[[$A],null,[$B]]", "row 2"},
