@@ -31,7 +31,7 @@ func (c *collector) doubtShape(rows []row) error {
 	switch {
 	case width < 2 || width > core.MaxDim:
 		return fmt.Errorf("an embedding has from 2 to %d values; save one a row%s", core.MaxDim, flatHint)
-	case to == 0 && width > maxToy && slices.IsSorted(rows[0].values):
+	case to == 0 && width > maxToy && slices.IsSorted(rows[0].values) && rows[0].values[width-1] > 0:
 		doubt = "the values are whole numbers in rising order, as an index is"
 	case wholeEdges && to-from == 1:
 		doubt = longTable

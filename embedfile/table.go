@@ -159,8 +159,9 @@ func (t *table) findLayout(first record) (err error) {
 	default:
 		err = t.findRun(cells, header)
 	}
-	// A last title that is empty where the values start is a row without its embedding, and skipping it would shift the others.
-	if err == nil && (missing.MatchString(pick(header, t.values[0])[0]) || t.values[0] >= len(header) && t.widest >= t.width) {
+	// A last title that is empty where the values start, or holds values, is a damaged row. Skipping it would shift the others.
+	damaged := t.loose && len(header) == t.width && slices.ContainsFunc(header, fraction.MatchString)
+	if err == nil && (damaged || missing.MatchString(pick(header, t.values[0])[0]) || t.values[0] >= len(header) && t.widest >= t.width) {
 		return fmt.Errorf("the row before, in line %d, has no embedding; fill or remove it", t.header.line)
 	}
 	return err

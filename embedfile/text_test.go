@@ -166,6 +166,8 @@ var refusals = []struct{ text, cause string }{
 	{"[[$A],[]]", "row 2"},
 	{"[[$A],null,[$B]]", "row 2"},
 	{"[0,0,0]", "zero"},
+	{strings.Repeat("0,", 128), "zero"},
+	{"name,x,y,z\na,about 0.5,0.625,1.625\nb,0.625,1.625,2.625\n", "in line 2, has no embedding"},
 	{"[$A,null]", "index 20 is null"},
 	{"[null,$A]", "index 0 is null"},
 	{"[$A,NaN]", "20"},
