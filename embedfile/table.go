@@ -160,7 +160,7 @@ func (t *table) findLayout(first record) (err error) {
 		err = t.findRun(cells, header)
 	}
 	// A last title that is empty where the values start, or holds values, is a damaged row. Skipping it would shift the others.
-	damaged := t.loose && len(header) == t.width && slices.ContainsFunc(header, fraction.MatchString)
+	damaged := t.loose && len(header) == t.width && t.width > 2 && slices.ContainsFunc(header, fraction.MatchString)
 	if err == nil && (damaged || missing.MatchString(pick(header, t.values[0])[0]) || t.values[0] >= len(header) && t.widest >= t.width) {
 		return fmt.Errorf("the row before, in line %d, has no embedding; fill or remove it", t.header.line)
 	}

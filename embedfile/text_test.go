@@ -145,7 +145,7 @@ func TestEveryFormGivesTheSameRows(t *testing.T) {
 func TestAColumnIsOneEmbedding(t *testing.T) {
 	for _, text := range []string{
 		spell(0, "%v", "\n"), "value\n" + spell(0, "%v", "\n"), swap(spell(0, "%v", "\r\n"), ".", ","),
-		"[" + spell(0, "[%v]", ",") + "]",
+		"[" + spell(0, "[%v]", ",") + "]", ",0.0\n" + spell(0, "%i.0,%v", "\n"),
 		spell(0, "%i,%v", "\n"), ",0\n" + spell(0, "%i,%v", "\n"), "index,ann\n" + spell(0, "%i,%v", "\n"), // a pandas Series
 	} {
 		rows, err := scanAll(strings.NewReader(text))
