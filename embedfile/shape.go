@@ -37,15 +37,14 @@ func (c *collector) doubtShape(rows []row) error {
 		doubt = longTable
 	case wholeEdges && (isModelLength(to-from) || !c.couldBeReshaped(count, width)):
 		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box; --dim %d leaves them out", to-from)
-	case !slices.ContainsFunc(rows, func(r row) bool { return !isComplete(r.values) }):
-		return nil
 	case c.couldBeReshaped(count, width):
 		doubt = fmt.Sprintf("%d rows of %d values could be transposed or wrapped; save one embedding a row", count, width)
 	case width%usualStep != 0 && (width > maxToy || c.margin):
 		doubt = "the length is unusual: a value could be missing, or be a label or a score; in a table, give --column FIRST-LAST"
 	case count == 1 && couldBeFlat(rows[0].values):
 		doubt = "the values could be several embeddings, and then --dim gives the length of each"
-	default:
+	}
+	if doubt == "" || !wholeEdges && !slices.ContainsFunc(rows, func(r row) bool { return !isComplete(r.values) }) {
 		return nil
 	}
 	return fmt.Errorf("%s\nhint: if each row is one embedding, --dim %d says so", doubt, width)
@@ -93,7 +92,7 @@ func hasShape(members []node, length float32) bool {
 	})
 }
 
-func isWhole(value float32) bool { return math.Mod(float64(value), 1) == 0 }
+func isWhole(value float32) bool { return float64(value)-math.Trunc(float64(value)) == 0 }
 
 // withoutWholeEdges returns the columns that are left without those of whole numbers on either side.
 func withoutWholeEdges(rows []row) (from, to int) {

@@ -13,10 +13,9 @@ import (
 )
 
 var (
-	decimalComma   = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
-	commaColumn    = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
-	nameAndBracket = regexp.MustCompile(`^[^\[{(]+([\[{]| \()`)
-	decimal        = regexp.MustCompile(`\d\.\d|\.\.\.`)
+	decimalComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
+	commaColumn  = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
+	decimal      = regexp.MustCompile(`\d\.\d|\.\.\.`)
 	// noSplitDecimals matches a decimal mark, or a sign where the decimals of a negative number would stand.
 	noSplitDecimals = regexp.MustCompile(`[.,]|(^| )-\d+ -`)
 	// fraction looks like a value, damaged or not, where a name or a row number would not.
@@ -41,8 +40,10 @@ func parseNumber(text string) (float32, bool) {
 
 // parseCell lets a name stand before a list, as in "ann: [0.1, 0.2]".
 func (c *collector) parseCell(text string, line int) node {
-	p := parser{collector: c, line: line}
-	return p.fromText(text[max(len(nameAndBracket.FindString(text))-1, 0):])
+	if start := strings.IndexAny(text, "[{("); start > 0 && (text[start] != '(' || text[start-1] == ' ') { // not array(…)
+		text = text[start:]
+	}
+	return (&parser{collector: c, line: line}).fromText(text)
 }
 
 func isList(cell node) bool {
