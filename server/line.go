@@ -19,9 +19,28 @@ const lineDigits = 24
 func lineOf(row protocol.Row) string { return row.Grant[:lineDigits] }
 
 // successorGrant returns the grant id of the row's renewal.
-func successorGrant(row protocol.Row) string {
+func successorGrant(row protocol.Row) string { return laterGrant(row, 1) }
+
+func laterGrant(row protocol.Row, renewals int) string {
 	count, _ := strconv.ParseUint(row.Grant[lineDigits:], 16, 32) // stored ids are hexadecimal
-	return fmt.Sprintf("%s%08x", lineOf(row), uint32(count+1))
+	return fmt.Sprintf("%s%08x", lineOf(row), uint32(count)+uint32(renewals))
+}
+
+// lineFrom returns a credential's row as it is now, and the later ones of its line.
+// It names each id, since what lies in a range depends on the database's collation.
+func (r *Records) lineFrom(ctx context.Context, first protocol.Row) (line []protocol.Row, _ error) {
+	const batch = 32
+	for start := 0; ; start += batch {
+		grants := make([]string, batch)
+		for i := range grants {
+			grants[i] = laterGrant(first, start+i)
+		}
+		rows, err := r.store.OfGrants(ctx, grants)
+		line = append(line, rows...)
+		if err != nil || !slices.ContainsFunc(rows, func(row protocol.Row) bool { return row.Grant == grants[batch-1] }) {
+			return line, err
+		}
+	}
 }
 
 // endLines destroys the user's live credentials in the lines of these rows. It first takes each one's successor

@@ -40,7 +40,7 @@ func (s *Server) latestInLine(ctx context.Context, id string) (protocol.Row, err
 	} else if err != nil {
 		return member, err
 	}
-	line, err := s.store.OfGrants(ctx, lineOf(member)+"00000000", lineOf(member)+"ffffffff")
+	line, err := s.lineFrom(ctx, member)
 	if err != nil {
 		return member, err
 	}

@@ -18,9 +18,9 @@ type Store interface {
 	Get(ctx context.Context, id string) (protocol.Row, error)
 	// OfUser returns the user's live rows, oldest first. It may leave out their records.
 	OfUser(ctx context.Context, user string) ([]protocol.Row, error)
-	// OfGrants returns, as of one moment, the rows whose grant ids lie from first to last, live or destroyed.
+	// OfGrants returns, as of one moment, the rows that have these grant ids, live or destroyed.
 	// It may leave out their records.
-	OfGrants(ctx context.Context, first, last string) ([]protocol.Row, error)
+	OfGrants(ctx context.Context, grants []string) ([]protocol.Row, error)
 	// Insert adds each row whose id and grant are both new, and returns how many it added. For a live row that it
 	// knows, it raises the counts and times to those given.
 	Insert(ctx context.Context, rows ...protocol.Row) (int, error)

@@ -14,7 +14,10 @@ import (
 func TestBackendsConformanceSQLite(t *testing.T) { conform(t, "faceveil.db", 1) }
 
 // The three nodes start at once, so they also race to migrate the empty database.
-func TestBackendsConformancePostgres(t *testing.T) { conform(t, pgtest.Start(t).URL, 3) }
+// It sorts as Danish, with runs of digits as numbers, since no query may count on the order of hexadecimal ids.
+func TestBackendsConformancePostgres(t *testing.T) {
+	conform(t, pgtest.Start(t).Collated("da-u-kn-true"), 3)
+}
 
 func TestBackendsConformanceThroughPgBouncer(t *testing.T) { conform(t, pgtest.Start(t).Pooled(), 2) }
 

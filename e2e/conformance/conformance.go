@@ -77,6 +77,7 @@ func Run(t *testing.T, target Target) {
 		{"Standing", standing},
 		{"Passkeys", passkeys},
 		{"PasskeyRenewal", passkeyRenewal},
+		{"PasskeyAfterManyRenewals", passkeyAfterManyRenewals},
 		{"AdminToken", adminToken},
 		{"MalformedRequests", malformedRequests},
 		{"CopiedRecord", copiedRecord},

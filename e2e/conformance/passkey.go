@@ -3,6 +3,7 @@ package conformance
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"fmt"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,6 +55,16 @@ func (o passkeyOwner) renewal(old, next handmade, grant string) protocol.EnrollR
 	request := next.enrollment(grant, next.showing(o.face))
 	request.Endorsement = old.sign(request.SignedBytes(o.Origin))
 	return request
+}
+
+// renewedElsewhere returns the remains of the first credential and the row of its renewal, which the backend has not seen.
+func (o passkeyOwner) renewedElsewhere() (remains, live protocol.Row, keys handmade) {
+	there := passkeyOwner{o.another(), o.person, o.handle}
+	first, second := there.keys(false), there.keys(true)
+	there.expect(accepted, protocol.PathEnroll, first.enrollment(o.grant(o.User), first.showing(o.face)))
+	there.expect(accepted, protocol.PathEnroll, there.renewal(first, second, there.wearOut(first)))
+	rows := there.export()
+	return rows[o.handle.FirstCredential()], rows[protocol.CredentialID(second.publicKey)], second
 }
 
 // another returns a suite that speaks to a new twin.
@@ -130,15 +141,11 @@ func passkeyRenewal(s *suite) {
 
 	// An import that has brought only the remains of a renewed credential must not have its passkey deleted.
 	moved := s.newPasskeyOwner()
-	first, second = moved.keys(false), moved.keys(true)
-	origin := passkeyOwner{s.another(), moved.person, moved.handle}
-	first.suite, second.suite = origin.suite, origin.suite
-	origin.expect(accepted, protocol.PathEnroll, first.enrollment(s.grant(moved.User), first.showing(moved.face)))
-	origin.expect(accepted, protocol.PathEnroll, origin.renewal(first, second, origin.wearOut(first)))
-	s.importRows(origin.export()[moved.handle.FirstCredential()])
+	remains, live, keys := moved.renewedElsewhere()
+	s.importRows(remains)
 	s.expect(protocol.CodeUnknownCredential, protocol.PathPasskey, moved.question())
-	s.importRows(origin.export()[protocol.CredentialID(second.publicKey)])
-	moved.assertFinds(second)
+	s.importRows(live)
+	moved.assertFinds(keys)
 
 	// A single device's credential cannot come to be listed as a passkey's.
 	old := s.enrollWith(wornOut)
@@ -146,4 +153,24 @@ func passkeyRenewal(s *suite) {
 	request := next.enrollment(s.offer(old), next.showing(old.face))
 	request.Endorsement = s.signWith(old, request.SignedBytes(old.Origin))
 	s.expect(protocol.CodeBadRequest, protocol.PathEnroll, request)
+}
+
+// The counts start with "aa", which a Danish database sorts after "ff".
+func passkeyAfterManyRenewals(s *suite) {
+	for _, renewals := range []int{1, 30, 31, 32, 33, 70} {
+		o := s.newPasskeyOwner()
+		remains, live, keys := o.renewedElsewhere()
+		grant := func(count int) string { return fmt.Sprintf("%saa%06x", remains.Grant[:24], count) }
+		remains.Grant, live.Grant = grant(0), grant(renewals)
+		rows := []protocol.Row{remains, live}
+		for count := 1; count < renewals; count++ {
+			rows = append(rows, protocol.Row{ID: protocol.CredentialID([]byte(grant(count))), Grant: grant(count)})
+		}
+		s.importRows(rows...)
+		o.assertFinds(keys)
+
+		_, err := s.admin().Revoke(s.Context(), protocol.RevokeRequest{User: o.User, Credential: live.ID})
+		require.NoError(s, err)
+		s.expect(protocol.CodeRevoked, protocol.PathPasskey, o.question())
+	}
 }

@@ -6,12 +6,14 @@ package pgtest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -55,6 +57,16 @@ func Start(tb testing.TB) *Cluster {
 	require.NoError(tb, err, "%s", output)
 	c.Resume()
 	return c
+}
+
+// Collated returns the URL of an empty database that sorts text by an ICU locale, and not by its bytes.
+func (c *Cluster) Collated(locale string) string {
+	c.tb.Helper()
+	conn, err := pgx.Connect(c.tb.Context(), c.URL)
+	require.NoError(c.tb, err)
+	_, err = conn.Exec(c.tb.Context(), "CREATE DATABASE collated TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE '"+locale+"'")
+	require.NoError(c.tb, errors.Join(err, conn.Close(c.tb.Context())))
+	return strings.Replace(c.URL, "/postgres?", "/collated?", 1)
 }
 
 // Stop ends the server at once, as a crash would.

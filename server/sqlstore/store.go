@@ -67,9 +67,12 @@ func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error)
 }
 
 // OfGrants implements server.Store.
-func (s *Store) OfGrants(ctx context.Context, first, last string) ([]protocol.Row, error) {
-	q := s.query()
-	return s.selectRows(ctx, q, noRecord, "grant_id BETWEEN "+q.bind(first)+" AND "+q.bind(last))
+func (s *Store) OfGrants(ctx context.Context, grants []string) ([]protocol.Row, error) {
+	q, list := s.query(), make([]string, len(grants))
+	for i, grant := range grants {
+		list[i] = q.bind(grant)
+	}
+	return s.selectRows(ctx, q, noRecord, "grant_id IN ("+strings.Join(list, ", ")+")")
 }
 
 // Page implements server.Store.
