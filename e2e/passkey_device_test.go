@@ -24,7 +24,7 @@ type passkeyDevice struct {
 	routes *atomic.Pointer[http.HandlerFunc]
 }
 
-func openPasskeyDevice(t *testing.T, browser *chromium.Browser, config server.Config, kinds ...chromium.AuthenticatorKind) passkeyDevice {
+func openPasskeyDevice(t testing.TB, browser *chromium.Browser, config server.Config, kinds ...chromium.AuthenticatorKind) passkeyDevice {
 	app := webtest.StartAt(t, "localhost", config)
 	page := browser.Open(t, app.Origin)
 	d := passkeyDevice{device{page, t, app}, page.AddAuthenticator(kinds...), &atomic.Pointer[http.HandlerFunc]{}}
