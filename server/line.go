@@ -29,7 +29,7 @@ func laterGrant(row protocol.Row, renewals int) string {
 // lineFrom returns a credential's row as it is now, and the later ones of its line.
 // It names each id, since what lies in a range depends on the database's collation.
 func (r *Records) lineFrom(ctx context.Context, first protocol.Row) (line []protocol.Row, _ error) {
-	const batch = 32
+	const batch = 8
 	for start := 0; ; start += batch {
 		grants := make([]string, batch)
 		for i := range grants {

@@ -157,7 +157,7 @@ func passkeyRenewal(s *suite) {
 
 // The counts start with "aa", which a Danish database sorts after "ff".
 func passkeyAfterManyRenewals(s *suite) {
-	for _, renewals := range []int{1, 30, 31, 32, 33, 70} {
+	for _, renewals := range []int{1, 6, 7, 8, 9, 40} {
 		o := s.newPasskeyOwner()
 		remains, live, keys := o.renewedElsewhere()
 		grant := func(count int) string { return fmt.Sprintf("%saa%06x", remains.Grant[:24], count) }
