@@ -201,6 +201,7 @@ func browserRows() (rows []row) {
 		measure(path, endToEnd.time("ChromiumSignIn", "test", usualDim), "embedding to token, sign/512").atMost(50*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "sface", 128), "embedding to token, sface").atMost(50*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "face-api", 128), "embedding to token, face-api").atMost(50*millisecond),
+		measure(path, endToEnd.time("ChromiumPasskey", "prompted"), "embedding to token, with a passkey's prompt").atMost(50*millisecond),
 		measure(path, widget.metric("median-ms", "WidgetTurnToToken"), "widget: last move to token").atMost(500*millisecond),
 		measure(path, modules.metric("gzip-bytes", "Size", "browser"), "size of the module, gzip").atMost(680*kilobyte))
 }
