@@ -96,6 +96,7 @@ func TestWidgetDemo(t *testing.T) {
 	command := filepath.Join(t.TempDir(), "faceveil")
 	webtest.Run(t, webtest.Root(t), "go", "build", "-o", command, "./cmd/faceveil")
 	t.Run("generated samples", func(t *testing.T) { testDemoSamples(t, openDemo(t, command, webtest.Site(t))) })
+	t.Run("a passkey", func(t *testing.T) { testDemoPasskey(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("files", func(t *testing.T) { testDemoFiles(t, openDemo(t, command, webtest.Site(t))) })
 	t.Run("faults", func(t *testing.T) { testDemoFaults(t, command) })
 	t.Run("camera", func(t *testing.T) {
@@ -160,7 +161,7 @@ func testDemoFiles(t *testing.T, page demoPage) {
 
 	page.choose(t, "alice.json", string(rows))
 	assert.Contains(t, page.press("#enroll"), "Enrolled")
-	page.choose(t, "alice.txt", fmt.Sprint(people[0][3]))
+	page.choose(t, "alice.txt", fmt.Sprint(append([]float32{7}, people[0][3]...))) // the model's length leaves out the id
 	assert.Contains(t, page.press("#sign-in"), "Signed in")
 	page.choose(t, "bob.csv", strings.ReplaceAll(strings.Trim(fmt.Sprint(people[1][0]), "[]"), " ", ";"))
 	assert.Contains(t, page.press("#sign-in"), "Refused")
@@ -198,8 +199,7 @@ func testDemoCamera(t *testing.T, page demoPage) {
 
 // useDrawnFace gives each element of an application's own page a drawn camera that follows its prompts, and a model to match.
 func useDrawnFace(t *testing.T, page *chromium.Page) {
-	web := filepath.Join(webtest.Root(t), "web")
-	page.Do(chromedp.Evaluate[chromedp.Void](webtest.Run(t, web, "node_modules/.bin/esbuild", "--bundle", "--global-name=stage", "src/testing/stage.ts")))
+	page.Do(chromedp.Evaluate[chromedp.Void](stageScript(t)))
 	chromium.Call[chromedp.Void](page, `() => {
 		stage.useDrawnCamera();
 		for (const element of document.querySelectorAll("face-login")) Object.assign(element, { embedder: stage.drawnEmbedder, timeout: 80 });
@@ -213,4 +213,21 @@ func runElement(page *chromium.Page) string {
 		await element.start();
 		return element.state;
 	}`)
+}
+
+func testDemoPasskey(t *testing.T, page demoPage) {
+	authenticator := page.AddAuthenticator()
+	click(page.Page, `label:has([value="samples"])`)
+	click(page.Page, `label:has([value="passkey"])`)
+	assert.Contains(t, page.press("#sign-in"), "No passkey was used")
+	require.Contains(t, page.press("#enroll"), "The key is in the passkey")
+	page.Wipe(page.origin)
+	assert.Contains(t, page.press("#impostor"), "not the enrolled face")
+	assert.Contains(t, page.press("#sign-in"), "Signed in as alice")
+	list := deviceList{page.Page}
+	list.waitFor("Synced passkey")
+	page.look(t, "passkey")
+	list.removeFirst()
+	awaitPasskeys(t, page.Page, authenticator, 0)
+	assertOnlyRefusalsLogged(t, page.Page)
 }

@@ -21,8 +21,10 @@ type accountSite struct{ *widgetSite }
 
 type accountRequest struct{ User, ID, Action, Token, Nonce string }
 
-func startAccountSite(tb testing.TB) accountSite {
-	site := accountSite{startWidgetSite(tb)}
+func startAccountSite(tb testing.TB) accountSite { return startAccountSiteAt(tb, "127.0.0.1") }
+
+func startAccountSiteAt(tb testing.TB, host string) accountSite {
+	site := accountSite{startWidgetSiteAt(tb, host)}
 	ctx := tb.Context()
 	var actions sync.Map // by nonce
 	for name, route := range map[string]func(accountRequest) (any, error){
@@ -75,10 +77,8 @@ func startAccountSite(tb testing.TB) accountSite {
 func (s accountSite) addDevices(tb testing.TB, user string, labels ...string) {
 	tb.Helper()
 	for _, label := range labels {
-		grant, err := s.API.Admin.Grant(tb.Context(), protocol.GrantRequest{User: user})
-		require.NoError(tb, err)
 		face := synthetic.New(1, 128).Stranger()
-		_, err = s.API.Client.Enroll(tb.Context(), client.Enrollment{Grant: grant.Grant, Label: label, Model: "sface", Embeddings: [][]float32{face}})
+		_, err := s.API.Client.Enroll(tb.Context(), client.Enrollment{Grant: s.API.NewGrant(tb, user), Label: label, Model: "sface", Embeddings: [][]float32{face}})
 		require.NoError(tb, err)
 	}
 }

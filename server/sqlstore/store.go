@@ -66,6 +66,15 @@ func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error)
 	return s.selectRows(ctx, q, noRecord, "user_hash = "+q.bind(userHash(user))+" AND user_id = "+q.bind(user)+" ORDER BY created_at, id")
 }
 
+// OfGrants implements server.Store.
+func (s *Store) OfGrants(ctx context.Context, grants []string) ([]protocol.Row, error) {
+	q, list := s.query(), make([]string, len(grants))
+	for i, grant := range grants {
+		list[i] = q.bind(grant)
+	}
+	return s.selectRows(ctx, q, noRecord, "grant_id IN ("+strings.Join(list, ", ")+")")
+}
+
 // Page implements server.Store.
 func (s *Store) Page(ctx context.Context, filter server.Filter, after string, limit int) ([]protocol.Row, error) {
 	q := s.query()
