@@ -1,75 +1,41 @@
+//go:build !js
+
 package fingerprint
 
 import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/e2e/manual"
 	"github.com/faceveil/faceveil/eval"
 )
 
+const page = "fingerprint.md"
+
 var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/fingerprint.md")
 
+// tuningSets decided every parameter of Embed and of its policy. Keep the other four for reporting.
+var tuningSets = []string{"FVC2002 DB1_B", "FVC2002 DB3_B", "FVC2004 DB2_B", "FVC2004 DB4_B"}
+
 func TestDocsTables(t *testing.T) {
-	const page, pooled = "fingerprint.md", "All eight as one"
 	sets := readFVC(t, ".iso")
-	names := slices.Sorted(maps.Keys(sets))
-	var apart []printSet
-	for i, name := range names {
-		apart = append(apart, sets[name])
-		for _, s := range sets[name] {
-			sets[pooled] = append(sets[pooled], sample{1000*i + s.finger, s.impression, s.print})
-		}
-	}
-	tables := map[string]func(name string) []float64{
-		"fvc":       func(name string) []float64 { return papersTable(t, sets[name], eval.FVC) },
-		"all-pairs": func(name string) []float64 { return papersTable(t, sets[name], eval.AllPairs) },
-		"kiosk":     func(name string) []float64 { return kioskRates(t, sets[name]) },
-		"small": func(size string) []float64 {
-			minutiae, err := strconv.Atoi(size)
-			require.NoError(t, err)
-			return smallPrintRates(t, minutiae, apart...)
-		},
-		"untrained": func(name string) []float64 {
-			var others []*Print
-			for _, other := range names {
-				if other != name {
-					others = append(others, sets[other].training().prints()...)
-				}
-			}
-			return untrainedRates(t, sets[name], others)
-		},
-	}
 	text := manual.Read(t, page)
-	for table, measure := range tables {
-		rows := names
-		switch table {
-		case "kiosk":
-			rows = append(slices.Clone(names), pooled)
-		case "small":
-			rows = []string{"6", "8", "12", "16", "24", "30"}
-		}
-		var body strings.Builder
-		for _, name := range rows {
-			body.WriteString("| " + name + " |")
-			for _, rate := range measure(name) {
-				fmt.Fprintf(&body, " %.2f |", 100*rate)
-			}
-			body.WriteString("\n")
-		}
+	for table, body := range map[string]string{"accuracy": accuracyTable(t, sets), "policy": policyTable(t, sets)} {
 		// A table keeps its marker and its two lines of heading.
 		place := regexp.MustCompile(`(<!-- measured: ` + table + ` -->\n\n.*\n.*\n)(\|.*\n)*`)
 		require.Regexp(t, place, text)
-		text = place.ReplaceAllString(text, "${1}"+body.String())
+		text = place.ReplaceAllString(text, "${1}"+body)
 	}
 	if *updateDocs {
 		require.NoError(t, os.WriteFile(manual.Path(t, page), []byte(text), 0o644))
@@ -77,7 +43,36 @@ func TestDocsTables(t *testing.T) {
 	require.Equal(t, text, manual.Read(t, page), "the tables are stale; -update-docs rewrites them")
 }
 
-func papersTable(t *testing.T, set printSet, protocol eval.Protocol) []float64 {
+func accuracyTable(t *testing.T, sets map[string]printSet) string {
+	var table strings.Builder
+	row := func(name string, rates []float64) {
+		table.WriteString("| " + name + " |")
+		for _, rate := range rates {
+			fmt.Fprintf(&table, " %.2f |", 100*rate)
+		}
+		table.WriteString("\n")
+	}
+	scheme := builtinPolicy(t).Scheme
+	var means []float64
+	for _, name := range slices.Sorted(maps.Keys(sets)) {
+		rates := slices.Concat(equalErrorRates(t, sets[name].dataset(t, anySize), eval.Options{Enroll: 3}, scheme), papersTable(t, sets[name]))
+		if slices.Contains(tuningSets, name) {
+			name += " (tuning)"
+		}
+		row(name, rates)
+		means = append(means, make([]float64, len(rates)-len(means))...)
+		for i, rate := range rates {
+			means[i] += rate / float64(len(sets))
+		}
+	}
+	row("Mean", means)
+	manual.Says(t, "../README.md", "%.1f%% equal error rate protected", 100*means[1])
+	assert.LessOrEqual(t, means[0], 0.04)
+	assert.LessOrEqual(t, means[1]-means[0], 0.003)
+	return table.String()
+}
+
+func papersTable(t *testing.T, set printSet) []float64 {
 	test := set.test()
 	isFirst := func(i int) bool { return i == 0 || test[i-1].finger != test[i].finger }
 	var genuine, impostor []float64
@@ -85,33 +80,118 @@ func papersTable(t *testing.T, set printSet, protocol eval.Protocol) []float64 {
 		for j, b := range test[:i] {
 			if a.finger == b.finger {
 				genuine = append(genuine, Similarity(a.print, b.print))
-			} else if protocol == eval.AllPairs || isFirst(i) && isFirst(j) {
+			} else if isFirst(i) && isFirst(j) {
 				impostor = append(impostor, Similarity(a.print, b.print))
 			}
 		}
 	}
-	training := set.training().prints()
+	training, options := set.training().prints(), eval.Options{Protocol: eval.FVC}
 	return slices.Concat(
 		[]float64{eval.FromScores(genuine, impostor).EER},
-		equalErrorRates(t, test.dataset(t, papersEmbedder(t, training)), protocol),
-		equalErrorRates(t, test.dataset(t, mustTrain(t, training).Embed), protocol, "grp", "urp", "sign"))
+		equalErrorRates(t, test.dataset(t, papersEmbedder(t, training)), options),
+		equalErrorRates(t, test.dataset(t, mustTrain(t, training).EmbedUnchecked), options, "grp", "urp", "sign"))
 }
 
-func untrainedRates(t *testing.T, set printSet, training []*Print) []float64 {
-	data := set.test().dataset(t, mustTrain(t, training).Embed)
-	plain, err := eval.Plain(t.Context(), data, eval.Options{})
-	require.NoError(t, err)
-	atThreshold := plain.AtThreshold(kioskCosine)
-	return slices.Concat(
-		equalErrorRates(t, set.test().dataset(t, papersEmbedder(t, training)), eval.AllPairs),
-		equalErrorRates(t, data, eval.AllPairs, "grp", "urp", "sign"),
-		[]float64{atThreshold.FNMR, atThreshold.FMR})
-}
-
-func kioskRates(t *testing.T, set printSet) []float64 {
-	var scores attempts
-	scores.add(t, set, func(int) bool { return true })
-	return []float64{
-		1 - passed(scores.own), passed(scores.otherUsers), passed(scores.strangers), passed(scores.strangersWithoutBallast),
+func policyTable(t *testing.T, sets map[string]printSet) string {
+	var tuning, others []printSet
+	for _, name := range slices.Sorted(maps.Keys(sets)) {
+		if slices.Contains(tuningSets, name) {
+			tuning = append(tuning, sets[name])
+		} else {
+			others = append(others, sets[name])
+		}
 	}
+	var table strings.Builder
+	j := newJudge(t, builtinPolicy(t))
+	for _, trial := range trials {
+		table.WriteString("| " + trial.name + " |")
+		outcomes := []outcome{j.run(trial, tuning), j.run(trial, others)}
+		for _, o := range outcomes {
+			fmt.Fprintf(&table, " %.1f%% | %d of %d |", o.ownersRefused.percent(), o.strangersAccepted.count, o.strangersAccepted.of)
+			assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, trial.name)
+		}
+		table.WriteString("\n")
+		if trial.name == usual.name {
+			assert.LessOrEqual(t, max(outcomes[0].strangersAccepted.percent(), outcomes[1].strangersAccepted.percent()), 0.01)
+			reported := outcomes[1]
+			manual.Says(t, "../README.md", "the built-in policy refuses %.0f%% of owners", reported.ownersRefused.percent())
+			assert.Contains(t, builtinPolicy(t).Note, fmt.Sprintf("%.1f%% of owners were refused, %d of %d strangers",
+				reported.ownersRefused.percent(), reported.strangersAccepted.count, reported.strangersAccepted.of))
+		}
+	}
+	guessed := func(name string, ofTuning, ofOthers float64) float64 {
+		fmt.Fprintf(&table, "| %s | | %.1f%% of accounts | | %.1f%% of accounts |\n", name, ofTuning, ofOthers)
+		return max(ofTuning, ofOthers)
+	}
+	fromOthers, fromTuning := flowGuesses(others), flowGuesses(tuning)
+	worst := max(
+		guessed("Ten crafted prints", j.guessedShare(craftedPrints(t, others), usual, tuning), j.guessedShare(craftedPrints(t, tuning), usual, others)),
+		guessed("Ten crafted vectors", j.craftedShare(others, tuning), j.craftedShare(tuning, others)),
+		guessed("Ten from 14,000 invented prints", j.guessedShare(fromOthers, usual, tuning), j.guessedShare(fromTuning, usual, others)))
+	assert.LessOrEqual(t, worst, 100*eval.DefaultMaxCrafted)
+	guessed("The same, against one smallest print", j.guessedShare(fromOthers, weakest, tuning), j.guessedShare(fromTuning, weakest, others))
+	looser := builtinPolicy(t)
+	manual.Says(t, page, "a cosine of %v,", looser.MinCosine)
+	looser.MinCosine = 0.16
+	manual.Says(t, page, "At 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, usual, tuning))
+	return table.String()
+}
+
+func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
+	link := builtinPolicy(t).LinkCosine
+	var small, unlike, mixesTaken share
+	var sizes []int
+	isRefused := func(vector []float32) bool { return vector == nil }
+	for _, set := range readFVC(t, ".iso") {
+		vectors, rng := set.vectors(whole, 0), rand.New(rand.NewPCG(1, 0))
+		for i, s := range set {
+			run := pick(vectors, set.run(i, usual.enrolled))
+			tooSmall := slices.ContainsFunc(run, isRefused)
+			small.add(tooSmall)
+			unlike.add(!tooSmall && core.CheckOnePerson(run, link) != nil)
+			if tooSmall || core.CheckOnePerson(run[:2], link) != nil {
+				continue
+			}
+			for k, other := range set {
+				if other.finger != s.finger && other.impression == s.impression && vectors[k] != nil {
+					mixesTaken.add(core.CheckOnePerson([][]float32{run[0], run[1], vectors[k]}, link) == nil)
+				}
+			}
+			if s.impression == 1 {
+				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points), rng)))
+			}
+		}
+	}
+	slices.Sort(sizes)
+	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
+	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
+	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())
+}
+
+func TestDocsOnWhomAModelRefuses(t *testing.T) {
+	sets := readFVC(t, ".iso")
+	var ownersLost, strangersTaken share
+	for name, set := range sets {
+		own, others := mustTrain(t, set.training().prints()), &Model{}
+		for other := range sets {
+			if other != name {
+				others.prints = append(others.prints, cylinderCodes(sets[other].training().prints())...)
+			}
+		}
+		for _, probe := range set.test() {
+			code := probe.print.cylinderCode()
+			strangersTaken.add(others.knows(code, others.scores(code)))
+			if _, err := own.Embed(probe.print); err == nil {
+				ownersLost.add(false)
+				continue
+			}
+			enrolled := set.training().where(func(s sample) bool { return s.finger == probe.finger })
+			account, err := core.Average(embedAll(own, enrolled.prints()))
+			require.NoError(t, err)
+			ownersLost.add(cosine(account, own.EmbedUnchecked(probe.print)) >= kioskCosine)
+		}
+	}
+	t.Logf("%+v owners lost, %+v strangers taken", ownersLost, strangersTaken)
+	assert.LessOrEqual(t, ownersLost.percent(), 1.0, "prints that would have signed in")
+	manual.Says(t, page, "a model of 210 prints took %.0f%% of strangers' prints", strangersTaken.percent())
 }

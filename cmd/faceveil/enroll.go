@@ -18,6 +18,7 @@ func newEnrollCommand() *cobra.Command {
 	var server remote
 	var enrollment client.Enrollment
 	var path string
+	var reading embedfile.Options
 	cmd := &cobra.Command{
 		Use:   "enroll --server URL --grant G --credential FILE EMBEDDINGS",
 		Short: "Enrol one person, and print the credential's id",
@@ -29,7 +30,8 @@ The credential file holds a new key and nothing of the face. Only you can read i
 			if path == "-" {
 				return errors.New("--credential must name a file to create")
 			}
-			if enrollment.Embeddings, enrollment.Model, err = readSamples(args[0], enrollment.Model); err != nil {
+			reading.Expected, _ = server.device().Dim(cmd.Context(), enrollment.Model) // enrolling will report a server that fails
+			if enrollment.Embeddings, enrollment.Model, err = readSamples(reading, args[0], enrollment.Model); err != nil {
 				return err
 			}
 			saved := false
@@ -53,6 +55,7 @@ The credential file holds a new key and nothing of the face. Only you can read i
 		},
 	}
 	server.addFlags(cmd, true)
+	addReadingFlags(cmd, &reading)
 	flags := cmd.Flags()
 	flags.StringVar(&enrollment.Grant, "grant", "", "the `GRANT` that faceveil grant printed")
 	flags.StringVar(&path, "credential", "", "the credential `FILE` to create")
@@ -65,13 +68,13 @@ The credential file holds a new key and nothing of the face. Only you can read i
 
 // readSamples refuses a file that names another model than the wanted one, if any. Under another model's threshold
 // owners are refused, or strangers pass.
-func readSamples(path, wanted string) (embeddings [][]float32, model string, err error) {
-	embeddings, model, err = embedfile.ReadWithModel(path, maxSampleFile/4)
+func readSamples(reading embedfile.Options, path, wanted string) (embeddings [][]float32, model string, err error) {
+	file, err := reading.Read(path, maxSampleFile/4)
 	if errors.Is(err, embedfile.ErrTooLarge) {
 		return nil, "", fmt.Errorf("the embeddings take more than %d MiB, which is no one person's samples", maxSampleFile>>20)
 	}
-	if err == nil && model != "" && wanted != "" && model != wanted {
-		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", model, wanted)
+	if err == nil && file.Model != "" && wanted != "" && file.Model != wanted {
+		return nil, "", fmt.Errorf("the embeddings are from the model %.40q, and %q is wanted\nhint: faceveil-embed takes --model", file.Model, wanted)
 	}
-	return embeddings, cmp.Or(model, wanted), err
+	return file.Embeddings, cmp.Or(file.Model, wanted), err
 }

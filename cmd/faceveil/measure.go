@@ -1,35 +1,49 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
 
-	"github.com/faceveil/faceveil/core"
 	"github.com/faceveil/faceveil/embedfile"
 	"github.com/faceveil/faceveil/eval"
-	"github.com/faceveil/faceveil/eval/report"
 )
 
 // labeledInput is the flags of every command that measures on labelled embeddings.
 type labeledInput struct {
-	labels string
-	seed   uint64
+	labels  string
+	reading embedfile.Options
+	seed    uint64
+	model   string // after read, if the file names one
 }
 
 func (in *labeledInput) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&in.labels, "labels", "", "a `FILE` with one line a row: the identity, optionally followed by /sample")
+	cmd.Flags().StringVar(&in.labels, "labels", "", "a `FILE` that says whose each row is: text with one line a row, JSON or .npy")
+	cmd.Flags().StringVar(&in.reading.Identity, "identity", "", "the name or number of the `COLUMN` that names the person; without --labels, in the embeddings' file")
+	cmd.Flags().StringVar(&in.reading.IdentityFolder, "identity-folder", "", "the `NUMBER` of the folder that names the person, where labels are paths: 2 for train/ann/1.jpg")
+	addReadingFlags(cmd, &in.reading)
 	cmd.Flags().Uint64Var(&in.seed, "seed", 0, "a `NUMBER` that makes the run repeatable (default: random, and printed)")
-	cobra.CheckErr(cmd.MarkFlagRequired("labels"))
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if !cmd.Flags().Changed("seed") {
 			in.seed = uint64(rand.Uint32())
 		}
 	}
+}
+
+// expect lets a policy's length settle a doubtful file.
+func (in *labeledInput) expect(dim int) { in.reading.Expected = dim }
+
+func (in *labeledInput) read(embeddingsPath string) (embeddings [][]float32, identities []string, err error) {
+	if in.labels == "" && in.reading.Identity == "" {
+		return nil, nil, errors.New("the labels are missing\nhint: give --labels FILE, or --identity COLUMN if they are in the embeddings' file")
+	}
+	if embeddingsPath == "-" && in.labels == "-" {
+		return nil, nil, errors.New("the embeddings and the labels cannot both come from standard input")
+	}
+	file, err := in.reading.ReadLabeled(embeddingsPath, in.labels)
+	in.model = file.Model
+	return file.Embeddings, file.Identities, err
 }
 
 // groupedInput adds the flag of the commands that give rates by group.
@@ -47,7 +61,7 @@ func (in *groupedInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
 	if in.groups == "-" && (embeddingsPath == "-" || in.labels == "-") {
 		return nil, errors.New("only one file can come from standard input")
 	}
-	embeddings, identities, err := embedfile.ReadLabeled(embeddingsPath, in.labels)
+	embeddings, identities, err := in.read(embeddingsPath)
 	if err != nil {
 		return nil, err
 	}
@@ -60,68 +74,4 @@ func (in *groupedInput) dataset(embeddingsPath string) (*eval.Dataset, error) {
 		return nil, err
 	}
 	return data.WithGroups(members)
-}
-
-// refuseZero checks numeric flags whose 0 the packages' options would take for "use the default".
-func refuseZero(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if cmd.Flags().Lookup(name).Value.String() == "0" {
-			return fmt.Errorf("--%s must be above 0", name)
-		}
-	}
-	return nil
-}
-
-// comparison is the flags of a command that sets schemes side by side: which ones, and how to present the findings.
-type comparison struct {
-	schemeTexts []string
-	asJSON      bool
-	reportPath  string
-}
-
-func (c *comparison) addFlags(cmd *cobra.Command, usualScheme string) {
-	cmd.Flags().StringArrayVar(&c.schemeTexts, "scheme", []string{usualScheme}, schemeUsage+", or all; repeatable")
-	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print JSON, with rates as fractions")
-	cmd.Flags().StringVar(&c.reportPath, "report", "", "also write a report with plots to `FILE.html`")
-}
-
-// prepare returns the schemes, and refuses a report's path before the work is done.
-func (c *comparison) prepare() (schemes []core.Scheme, err error) {
-	for _, text := range c.schemeTexts {
-		names := []string{text}
-		if text == "all" {
-			names = core.SchemeNames()
-		}
-		for _, name := range names {
-			scheme, err := core.ParseScheme(name)
-			if err != nil {
-				return nil, err
-			}
-			schemes = append(schemes, scheme)
-		}
-	}
-	return schemes, report.CheckPath(c.reportPath)
-}
-
-type findings interface {
-	WriteText(io.Writer) error
-	WriteHTML(io.Writer) error
-}
-
-func (c *comparison) write(w io.Writer, found findings) (err error) {
-	if c.asJSON {
-		err = writeJSON(w, found)
-	} else {
-		err = found.WriteText(w)
-	}
-	if err != nil || c.reportPath == "" {
-		return err
-	}
-	return report.Save(c.reportPath, found.WriteHTML)
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

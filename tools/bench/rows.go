@@ -141,6 +141,8 @@ func toolRows() (rows []row) {
 			versus("numpy", peers.time("Read", form), goal))
 	}
 	return append(rows,
+		measure("Go", fingerprints.time("Print", 50), "fingerprint: embed 50 minutiae").atMost(2*millisecond),
+		measure("Go", fingerprints.time("Print", 255), "fingerprint: embed 255 minutiae").atMost(2*millisecond),
 		measure("Go", fingerprints.time("Embed", 300), "fingerprint: embed against 300 prints").atMost(20*millisecond),
 		measure("Go", fingerprints.time("Embed", 3000), "fingerprint: embed against 3,000 prints").atMost(200*millisecond),
 		measure("Go", fingerprints.time("ReadModel", 300), "fingerprint: read a model of 300 prints"),
@@ -215,5 +217,6 @@ func browserRows() (rows []row) {
 		measure(path, endToEnd.time("ChromiumSignIn", "test", usualDim), "embedding to token, sign/512").atMost(50*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "sface", 128), "embedding to token, sface").atMost(50*millisecond),
 		measure(path, endToEnd.time("ChromiumSignIn", "face-api", 128), "embedding to token, face-api").atMost(50*millisecond),
+		measure(path, endToEnd.time("ChromiumPasskey", "prompted"), "embedding to token, with a passkey's prompt").atMost(50*millisecond),
 		measure(path, modules.metric("gzip-bytes", "Size", "browser"), "size of the module, gzip").atMost(680*kilobyte))
 }
