@@ -47,7 +47,7 @@ describe.runIf(AVAILABLE)("a print that follows the prompts", () => {
       }
     }
     manualSays(
-      `| Prints, swung as prompted | 0 of ${TRIES} pass, and ${outcomes.filter(({ moves }) => moves).length} get a first move accepted |`,
+      `| Printed photos, swung as prompted | 0 of ${TRIES} pass, and ${outcomes.filter(({ moves }) => moves).length} get a first move accepted |`,
     );
     expect(passes(outcomes)).toEqual([]);
   });
