@@ -134,7 +134,7 @@ func TestWidgetRealPhotosOfLFW(t *testing.T) {
 	rates, err := eval.Protected(t.Context(), all, profile.Scheme, eval.Options{Keys: 10, Seed: 1})
 	require.NoError(t, err)
 	assert.LessOrEqual(t, rates.At(1e-4).FNMR, 0.02)
-	manual.Says(t, "face-model.md", "| **SFace** | 1 KB | **%.1f%%** |", 100*rates.At(1e-4).FNMR)
+	manual.Says(t, "evaluation.md", "| **SFace** | 1 KB | **%.1f%%** |", 100*rates.At(1e-4).FNMR)
 
 	probes := j.templates(set.rows)
 	fromOpenCV := realdata.Rows(t, "lfw-photos-sface-128")
@@ -170,12 +170,12 @@ func TestWidgetRealPhotosOfLFW(t *testing.T) {
 			passed = max(passed, share)
 		}
 	}
-	manual.Says(t, "face-model.md", "passed at most %.1f%% of", 100*passed)
+	manual.Says(t, "evaluation.md", "passed at most %.1f%% of", 100*passed)
 }
 
 func saysRates(t *testing.T, row string, owners, strangers tally) {
 	t.Helper()
-	manual.Says(t, "face-model.md", "%s %d of %d | %d of %d |", row, owners.tried-owners.passed, owners.tried, strangers.passed, strangers.tried)
+	manual.Says(t, "evaluation.md", "%s %d of %d | %d of %d |", row, owners.tried-owners.passed, owners.tried, strangers.passed, strangers.tried)
 }
 
 // The built-in policies were calibrated on other people (LFW) than these.
@@ -199,7 +199,7 @@ func TestWidgetRealPhotosOfORL(t *testing.T) {
 			eval.Options{Enroll: 3, Keys: 120, Seed: 1})
 		require.NoError(t, err)
 		assert.LessOrEqual(t, share, 0.02)
-		manual.Says(t, "face-model.md", "%.1f%% of ORL's", 100*share)
+		manual.Says(t, "evaluation.md", "%.1f%% of ORL's", 100*share)
 	})
 	t.Run("face-api", func(t *testing.T) {
 		set, j := embedArchive(t, "orl-photos.tar.gz", "orl", "--model", "face-api"), newJudge(t, "face-api")

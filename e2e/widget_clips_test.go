@@ -74,7 +74,7 @@ func TestWidgetRealPeople(t *testing.T) {
 			assert.Equal(t, "no_match", code, "%s as %s", clipPerson(i), victim)
 		}
 	}
-	manual.Says(t, "face-model.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
+	manual.Says(t, "evaluation.md", "| %[1]d of %[1]d | 0 of %d |", clipPeople, clipPeople*(clipPeople-1))
 }
 
 func TestWidgetRealTurnWithTheOlderModel(t *testing.T) {

@@ -52,9 +52,9 @@ func TestSignCostsLittleOnLFW(t *testing.T) {
 	added := func(scheme int) float64 { return *result.Schemes[scheme].FNMR["1e-4"] - *result.Plain.FNMR["1e-4"] }
 	t.Logf("points of FNMR added at FMR 1e-4: sign %.3f, cosine on a Gaussian matrix %.3f", 100*added(0), 100*added(1))
 	percent := func(a Accuracy) float64 { return 100 * *a.FNMR["1e-4"] }
-	manual.Says(t, "schemes.md", "| plain cosine | %.2f |", percent(result.Plain))
+	manual.Says(t, "evaluation.md", "| plain cosine | %.2f |", percent(result.Plain))
 	manual.Says(t, "schemes.md", "| `sign` | 1,024 | %.2f |", percent(result.Schemes[0].Accuracy))
-	manual.Says(t, "schemes.md", "| `cosine` | 2.50 (%.2f) |", percent(result.Schemes[1].Accuracy))
+	manual.Says(t, "evaluation.md", "| `cosine` | 2.50 (%.2f) |", percent(result.Schemes[1].Accuracy))
 	assert.LessOrEqual(t, added(0), 0.0015)
 	assert.LessOrEqual(t, added(0), added(1)/2)
 }

@@ -106,7 +106,7 @@ func TestCraftedShareRefuses(t *testing.T) {
 }
 
 func documentsCost(t *testing.T, model string, c Calibration) {
-	manual.Says(t, "schemes.md", "| %s | %.4f | %.2f | %.1f | %.4f | %.2f |",
+	manual.Says(t, "evaluation.md", "| %s | %.4f | %.2f | %.1f | %.4f | %.2f |",
 		model, c.FMRAlone.Threshold, 100*c.FMRAlone.FNMR, 100*c.Crafted.FMRAlone, c.Threshold, 100*c.FNMR)
 }
 
@@ -172,7 +172,7 @@ func TestSFaceCalibrationHoldsForOtherPeople(t *testing.T) {
 		calibrated, fmrAlone = calibrated+passed(c.Threshold)/folds, fmrAlone+passed(c.FMRAlone.Threshold)/folds
 	}
 	assert.LessOrEqual(t, calibrated, 0.02)
-	manual.Says(t, "schemes.md", "ten crafted tries pass %.1f%% of the people left out, and %.1f%% with the FMR alone", 100*calibrated, 100*fmrAlone)
+	manual.Says(t, "evaluation.md", "ten crafted tries pass %.1f%% of the people left out, and %.1f%% with the FMR alone", 100*calibrated, 100*fmrAlone)
 }
 
 func TestSFaceCalibrationHoldsForEveryChoiceOfPhotos(t *testing.T) {

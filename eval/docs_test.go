@@ -22,7 +22,7 @@ func cell(t *testing.T, page, caption, row string, column int) string {
 }
 
 func TestTheTablesOfSchemesAreNotStale(t *testing.T) {
-	page := manual.Read(t, "schemes.md")
+	page := manual.Read(t, "evaluation.md")
 	for column, set := range []string{"lfw-mobilefacenet-512", "lfw-dlib-128", "orl-mobilefacenet-512", "orl-dlib-128"} {
 		t.Run(set, func(t *testing.T) {
 			data, keys := wholeSet(t, set), map[string]int{"lfw": 5, "orl": 40}[set[:3]]

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Interval is the 95% confidence interval of a rate. docs/schemes.md gives the method.
+// Interval is the 95% confidence interval of a rate. docs/evaluation.md gives the method.
 type Interval struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`

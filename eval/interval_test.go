@@ -131,5 +131,5 @@ func TestIntervalsCoverTheTrueRate(t *testing.T) {
 			}
 		})
 	}
-	manual.Says(t, "schemes.md", "in %.0f%% of draws or more, and intervals that take pairs as independent in as few as %.0f%%", 100*least, 100*leastNaive)
+	manual.Says(t, "evaluation.md", "in %.0f%% of draws or more, and intervals that take pairs as independent in as few as %.0f%%", 100*least, 100*leastNaive)
 }

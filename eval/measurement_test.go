@@ -105,7 +105,7 @@ func TestIntervalsCoverThePopulationsRates(t *testing.T) {
 		})
 	}
 	assert.Less(t, leastNaive, 0.8, "the populations must be hard")
-	manual.Says(t, "schemes.md", "in %.0f%% of draws or more, against %.0f%%", math.Floor(100*least+1e-9), 100*leastNaive)
+	manual.Says(t, "evaluation.md", "in %.0f%% of draws or more, against %.0f%%", math.Floor(100*least+1e-9), 100*leastNaive)
 }
 
 // A group's interval is from every false match, and the overall one from a ledger's marks.

@@ -21,9 +21,9 @@ import (
 	"github.com/faceveil/faceveil/eval"
 )
 
-const page = "fingerprint.md"
+const page = "evaluation.md"
 
-var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/fingerprint.md")
+var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/evaluation.md")
 
 // tuningSets decided every parameter of Embed and of its policy. Keep the other four for reporting.
 var tuningSets = []string{"FVC2002 DB1_B", "FVC2002 DB3_B", "FVC2004 DB2_B", "FVC2004 DB4_B"}
@@ -163,7 +163,7 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 		}
 	}
 	slices.Sort(sizes)
-	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
+	manual.Says(t, "fingerprint.md", "fewer than about %d minutiae", sizes[len(sizes)/2])
 	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
 	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())
 }
@@ -193,5 +193,5 @@ func TestDocsOnWhomAModelRefuses(t *testing.T) {
 	}
 	t.Logf("%+v owners lost, %+v strangers taken", ownersLost, strangersTaken)
 	assert.LessOrEqual(t, ownersLost.percent(), 1.0, "prints that would have signed in")
-	manual.Says(t, page, "a model of 210 prints took %.0f%% of strangers' prints", strangersTaken.percent())
+	manual.Says(t, "fingerprint.md", "a model of 210 prints took %.0f%% of strangers' prints", strangersTaken.percent())
 }

@@ -2,7 +2,7 @@
 //
 // [Run] splits a labelled set of embeddings into people whom the attacker knows and victims, protects the victims,
 // and attacks the result. It is arithmetic on those embeddings and a server inside the process: it opens no
-// connection. docs/security.md explains the attacks and gives figures.
+// connection. docs/evaluation.md explains the attacks and gives figures.
 package attack
 
 import (

@@ -100,7 +100,7 @@ func TestAttacksOnLFW(t *testing.T) {
 		recovered = append(recovered, inverted(all[n]).RecoveredCosine)
 		assert.Greater(t, recovered[n], least, all[n].profile.String())
 	}
-	manual.Says(t, "security.md", "also fits the population | %.2f | %.2f | %.2f | %.2f |", recovered...)
+	manual.Says(t, "evaluation.md", "also fits the population | %.2f | %.2f | %.2f | %.2f |", recovered...)
 
 	jiang, found := all[1], new(Report)
 	jiang.attackSignIns(found, stolenKey(jiang), jiang.open(jiang.lock(guessedKeys, 0)))
@@ -117,11 +117,11 @@ func TestAttacksOnLFW(t *testing.T) {
 	assertLearnsNothing(t, found, "sign-ins ×100", "public-projections ×100")
 	assertLearnsNothing(t, found, "statistics ×100", "known-inputs")
 	assertLearnsNothing(t, found, "sealed-record", "unsealed-record")
-	manual.Says(t, "security.md", "no token | %.2f | %.2f |", found.result(t, "public-projections ×10").RecoveredCosine, jiangsPublic)
+	manual.Says(t, "evaluation.md", "no token | %.2f | %.2f |", found.result(t, "public-projections ×10").RecoveredCosine, jiangsPublic)
 
 	targets(t, embeddings, identities, Options{Seed: 1, Victims: 200}, "sign")[0].attackStructure(found)
 	assert.Less(t, found.Structure[0].MaskShare, 0.53)
 	assert.Greater(t, found.Structure[1].MaskShare, 0.7)
-	manual.Says(t, "security.md", "| %.1f%% of mask pairs right | Order of positions known: %.0f%% |",
+	manual.Says(t, "evaluation.md", "| %.1f%% of mask pairs right | Order of positions known: %.0f%% |",
 		100*found.Structure[0].MaskShare, 100*found.Structure[1].MaskShare)
 }
