@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"testing"
@@ -63,15 +62,9 @@ func (l deviceList) removeFirst() {
 
 // clickAt clicks once. The second half of a double click has the count 2, or 1 on some touch screens.
 func clickAt(page *chromium.Page, at screenPoint, count int64) {
-	page.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		for _, kind := range []input.DispatchMouseEventType{"mousePressed", "mouseReleased"} {
-			event := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "left", ClickCount: count}
-			if _, err := chromedp.Call(ctx, input.DispatchMouseEvent, event); err != nil {
-				return err
-			}
-		}
-		return nil
-	}))
+	for _, kind := range []input.DispatchMouseEventType{"mousePressed", "mouseReleased"} {
+		chromium.Command(page, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "left", ClickCount: count})
+	}
 }
 
 // inspectLooks runs axe-core, and checks that nothing is wider than the screen, on a dark phone and a light desktop.

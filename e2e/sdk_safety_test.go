@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -72,10 +71,7 @@ func TestSDKChecksStorage(t *testing.T) {
 	})
 	t.Run("that is full", func(t *testing.T) {
 		d := start(t)
-		d.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-			_, err := chromedp.Call(ctx, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: d.app.Origin, QuotaSize: new(1.0)})
-			return err
-		}))
+		chromium.Command(d.Page, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: d.app.Origin, QuotaSize: new(1.0)})
 		assert.Equal(t, "storage_unavailable", refusalOf(d.Page, `face.checkStorage()`).Code)
 	})
 	for name, put := range map[string]string{

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -136,12 +135,9 @@ func TestWidgetTakesOnePressAsOne(t *testing.T) {
 	page := openDrawnWidget(t, chromium.Start(t), startWidgetSite(t).URL)
 	page.exec(`stage.scene.obeys = false; stage.run({ mode: "enroll", user: "ada" }); stage.part("button").focus()`)
 	page.Wait("stage.prompted()")
-	page.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
-			Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13, AutoRepeat: new(true),
-		})
-		return err
-	}))
+	chromium.Command(page.Page, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13, AutoRepeat: new(true),
+	})
 	assert.Equal(t, 1, widgetValue[int](page, "stage.cameras().running"), "a held key")
 
 	page.exec(`for (const detail of [1, 2]) stage.part("button").dispatchEvent(new MouseEvent("click", { detail }))`)

@@ -1,12 +1,8 @@
 package chromium
 
 import (
-	"context"
-
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/webauthn"
-	"github.com/chromedp/chromedp"
 )
 
 // Authenticator is a virtual one. It serves one tab, and answers its prompts at once.
@@ -38,41 +34,32 @@ func (p *Page) AddAuthenticator(kinds ...AuthenticatorKind) Authenticator {
 	for _, kind := range kinds {
 		kind(&options)
 	}
-	command(p, webauthn.Enable, webauthn.EnableParams{})
-	return Authenticator{p, command(p, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{Options: &options}).AuthenticatorID}
+	Command(p, webauthn.Enable, webauthn.EnableParams{})
+	return Authenticator{p, Command(p, webauthn.AddVirtualAuthenticator, webauthn.AddVirtualAuthenticatorParams{Options: &options}).AuthenticatorID}
 }
 
 // Passkeys returns those that it holds.
 func (a Authenticator) Passkeys() []*webauthn.Credential {
-	return command(a.page, webauthn.GetCredentials, webauthn.GetCredentialsParams{AuthenticatorID: a.id}).Credentials
+	return Command(a.page, webauthn.GetCredentials, webauthn.GetCredentialsParams{AuthenticatorID: a.id}).Credentials
 }
 
 // Unlocks sets whether the person passes its own check. While they do not, its answers say so.
 func (a Authenticator) Unlocks(unlocks bool) {
 	// SetUserVerified would use up its tries, and lock it for good.
-	command(a.page, webauthn.SetResponseOverrideBits, webauthn.SetResponseOverrideBitsParams{AuthenticatorID: a.id, IsBadUV: new(!unlocks)})
+	Command(a.page, webauthn.SetResponseOverrideBits, webauthn.SetResponseOverrideBitsParams{AuthenticatorID: a.id, IsBadUV: new(!unlocks)})
 }
 
 // Answers sets whether anyone attends to it. While nobody does, a prompt stays open.
 func (a Authenticator) Answers(answers bool) {
-	command(a.page, webauthn.SetAutomaticPresenceSimulation, webauthn.SetAutomaticPresenceSimulationParams{AuthenticatorID: a.id, Enabled: answers})
+	Command(a.page, webauthn.SetAutomaticPresenceSimulation, webauthn.SetAutomaticPresenceSimulationParams{AuthenticatorID: a.id, Enabled: answers})
 }
 
 // Remove takes it away, with its passkeys.
 func (a Authenticator) Remove() {
-	command(a.page, webauthn.RemoveVirtualAuthenticator, webauthn.RemoveVirtualAuthenticatorParams{AuthenticatorID: a.id})
+	Command(a.page, webauthn.RemoveVirtualAuthenticator, webauthn.RemoveVirtualAuthenticatorParams{AuthenticatorID: a.id})
 }
 
 // Wipe deletes all that an origin has stored in the browser. Passkeys stay.
 func (p *Page) Wipe(origin string) {
-	command(p, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "all"})
-}
-
-func command[Params, Result any](p *Page, method cdp.Command[Params, Result], params Params) (result Result) {
-	p.tb.Helper()
-	p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) (err error) {
-		result, err = chromedp.Call(ctx, method, params)
-		return err
-	}))
-	return result
+	Command(p, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "all"})
 }

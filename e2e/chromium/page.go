@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
@@ -141,6 +142,16 @@ func (p *Page) Screenshot(name string) {
 		require.NoError(p.tb, os.MkdirAll(dir, 0o755))
 		require.NoError(p.tb, os.WriteFile(filepath.Join(dir, name+".png"), Run(p, chromedp.FullScreenshot(100)), 0o644))
 	}
+}
+
+// Command sends the tab one command of the DevTools protocol.
+func Command[Params, Result any](p *Page, method cdp.Command[Params, Result], params Params) (result Result) {
+	p.tb.Helper()
+	p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) (err error) {
+		result, err = chromedp.Call(ctx, method, params)
+		return err
+	}))
+	return result
 }
 
 // NoCache is an action that makes the tab ask the server for every file.
