@@ -38,6 +38,14 @@ func (q *query) bind(values ...any) string {
 	return strings.Join(list, ", ")
 }
 
+func (q *query) bindIDs(ids []string) string {
+	values := make([]any, len(ids))
+	for i, id := range ids {
+		values[i] = id
+	}
+	return q.bind(values...)
+}
+
 func (q *query) statement(text string, scan func(*sql.Rows) error) statement {
 	return statement{text, q.args, scan}
 }

@@ -68,11 +68,8 @@ func (s *Store) OfUser(ctx context.Context, user string) ([]protocol.Row, error)
 
 // OfGrants implements server.Store.
 func (s *Store) OfGrants(ctx context.Context, grants []string) ([]protocol.Row, error) {
-	q, list := s.query(), make([]string, len(grants))
-	for i, grant := range grants {
-		list[i] = q.bind(grant)
-	}
-	return s.selectRows(ctx, q, noRecord, "grant_id IN ("+strings.Join(list, ", ")+")")
+	q := s.query()
+	return s.selectRows(ctx, q, noRecord, "grant_id IN ("+q.bindIDs(grants)+")")
 }
 
 // Page implements server.Store.
@@ -164,15 +161,12 @@ func (s *Store) Count(ctx context.Context, attempt server.Attempt) (after protoc
 func (s *Store) Destroy(ctx context.Context, ids []string, activeBefore int64) (destroyed []protocol.Row, err error) {
 	var statements []statement
 	for chunk := range slices.Chunk(ids, maxParameters-1) {
-		q, listed := s.query(), make([]string, len(chunk))
-		for i, id := range chunk {
-			listed[i] = q.bind(id)
-		}
+		q := s.query()
 		statements = append(statements, q.statement(`UPDATE faceveil_credentials SET
 				failures = 0, lifetime_failures = 0, last_challenge = 0, wait_until = 0, created_at = 0, last_used_at = 0,
 				secret_id = '', user_hash = -1, user_id = '', origin = '', label = '', consent = '', profile = '',
 				public_key = NULL, record = NULL
-			WHERE id IN (`+strings.Join(listed, ", ")+`) AND `+idleSince(q.bind(activeBefore))+`
+			WHERE id IN (`+q.bindIDs(chunk)+`) AND `+idleSince(q.bind(activeBefore))+`
 			RETURNING id, grant_id`, func(rows *sql.Rows) error {
 			destroyed = append(destroyed, protocol.Row{})
 			row := &destroyed[len(destroyed)-1]
