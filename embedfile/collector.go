@@ -1,58 +1,114 @@
 package embedfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/faceveil/faceveil/core"
 )
 
-// collector applies the rules that all forms share to the rows that a form finds.
+const (
+	summaryRow   = "the row is a total, an average or another summary of the others; remove it"
+	countFault   = "%d labels for %d embeddings; give one for each row, and see that the embeddings are not transposed"
+	dtypeHint    = "\nhint: --dtype gives the values' type, such as float32 or float64"
+	flatHint     = "\nhint: if several embeddings follow each other in one run, --dim gives the length of each"
+	identityHint = "\nhint: --identity gives the name or number of the person's column"
+)
+
+// collector applies the rules that all forms share to the rows that a form finds. It holds back the first rows,
+// until their shape is beyond doubt.
 type collector struct {
-	visit  func([]float32) error
-	rows   int
-	width  int
-	column []float32 // rows of one value each are one embedding written downwards
-	model  string    // as lines of faceveil-embed name it
+	Options
+	dtype         dtype
+	visit         func([]float32) error
+	model         string   // as lines of faceveil-embed name it
+	labels        []string // from where Options.Identity says
+	rows, width   int
+	loose, margin bool // only line ends mark the rows; a cell beside the first one's values could be a lost one
+	held          []row
+	from, to      int // the part of each row that is the embedding; to is 0 until that is settled
+	totals        totals
 }
 
-// add takes a row that starts at the given line, which is 0 in a binary file.
-func (c *collector) add(row []float32, line int) error {
-	c.rows++
-	if c.rows == 1 {
-		c.width = len(row)
+// at puts the place before an error. The line is 0 in a binary file.
+func at(line, row int, err error) error {
+	if line > 0 {
+		return fmt.Errorf("line %d (row %d): %w", line, row, err)
 	}
-	var err error
+	return fmt.Errorf("row %d: %w", row, err)
+}
+
+func (c *collector) add(r row) error {
+	if r.err == nil && c.holdsBytes(r) {
+		r.values, r.err = c.decodeBytes(r)
+	}
+	c.rows, c.width = c.rows+1, cmp.Or(c.width, len(r.values))
+	if r.label != "" {
+		c.labels = append(c.labels, r.label)
+	}
 	switch {
-	case len(row) != c.width:
-		err = fmt.Errorf("%d values, but the first row has %d", len(row), c.width)
-	case len(row) == 1 && c.rows > core.MaxDim:
-		err = errTooLong
-	case len(row) == 1:
-		c.column = append(c.column, row[0])
-		return nil
-	default:
-		if err = core.CheckEmbedding(row); err == nil {
-			return c.visit(row)
+	case r.err != nil:
+		return at(r.line, c.rows, r.err)
+	case len(r.values) != c.width:
+		return at(r.line, c.rows, fmt.Errorf("%d values, but the first row has %d", len(r.values), c.width))
+	case c.to > 0:
+		return c.pass(r, c.rows)
+	}
+	c.held = append(c.held, row{values: slices.Clone(r.values), line: r.line})
+	// Past these counts the rows are no transposed table, and a long row is no flat run.
+	if c.rows > core.MaxDim || isModelLength(c.width) && c.rows > slices.Max(modelLengths) || c.width > core.MaxDim && c.rows > 1 {
+		return c.settle()
+	}
+	return nil
+}
+
+// settle decides which part of a row is the embedding, and passes on the held rows.
+func (c *collector) settle() (err error) {
+	width, stated, doubt := len(c.held[0].values), cmp.Or(c.Dim, c.Expected), c.doubtShape(c.held)
+	if doubt == nil && c.Dim != 0 && c.Dim != width {
+		doubt = fmt.Errorf("the rows have %d values, and --dim says %d", width, c.Dim)
+	}
+	// A policy's length does not say which way a square table lies.
+	if c.to = width; doubt != nil && (stated != width || c.Dim == 0 && len(c.held) == width) {
+		if c.from, c.to = withoutWholeEdges(c.held); c.to == 0 || c.to-c.from == width || c.to-c.from != stated {
+			return doubt
 		}
 	}
-	if line > 0 {
-		return fmt.Errorf("line %d (row %d): %w", line, c.rows, err)
+	c.totals.sums = make([]float64, c.to-c.from)
+	for i := 0; i < len(c.held) && err == nil; i++ {
+		err = c.pass(c.held[i], i+1)
 	}
-	return fmt.Errorf("row %d: %w", c.rows, err)
+	return err
 }
 
-var errTooLong = fmt.Errorf("an embedding has at most %d values", core.MaxDim)
+func (c *collector) pass(r row, number int) error {
+	embedding := r.values[c.from:c.to]
+	switch err := core.CheckEmbedding(embedding); {
+	case err != nil:
+		return at(r.line, number, err)
+	case r.line > 0 && c.totals.sumsUp(embedding, 1): // spreadsheets and pandas write text
+		return at(r.line, number, errors.New(summaryRow))
+	}
+	return c.visit(embedding)
+}
 
-func (c *collector) finish() error {
-	if c.rows == 0 {
-		return errors.New("no embedding: the file is empty or has no row of numbers")
+func (c *collector) finish(err error) error {
+	if err != nil || c.rows == 0 {
+		return cmp.Or(err, errors.New("no embedding: the file is empty or has no row of numbers"))
+	} else if c.to == 0 {
+		c.held = writtenDownwards(c.held)
+		if flat := c.held[0]; len(c.held) == 1 && c.Dim > 0 && len(flat.values)%c.Dim == 0 {
+			c.held = nil
+			for values := range slices.Chunk(flat.values, c.Dim) {
+				c.held = append(c.held, row{values: values, line: flat.line})
+			}
+		}
+		err = c.settle()
 	}
-	if c.column == nil {
-		return nil
+	if err == nil && c.totals.sumsUp(c.held[0].values[c.from:c.to], -1) {
+		return at(c.held[0].line, 1, errors.New(summaryRow))
 	}
-	if err := core.CheckEmbedding(c.column); err != nil {
-		return err
-	}
-	return c.visit(c.column)
+	return err
 }
