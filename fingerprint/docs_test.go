@@ -25,7 +25,7 @@ const page = "fingerprint.md"
 
 var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/fingerprint.md")
 
-// tuningSets decided every parameter of Embed and of its policy. Keep the other four for reporting.
+// tuningSets decided the parameters of Embed, but for its ballast, and of its policy. Keep the other four for reporting.
 var tuningSets = []string{"FVC2002 DB1_B", "FVC2002 DB3_B", "FVC2004 DB2_B", "FVC2004 DB4_B"}
 
 func TestDocsTables(t *testing.T) {
@@ -119,27 +119,31 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 				reported.ownersRefused.percent(), reported.strangersAccepted.count, reported.strangersAccepted.of))
 		}
 	}
-	guessed := func(name string, ofTuning, ofOthers float64) float64 {
+	guessed := func(name string, ofTuning, ofOthers float64) {
 		fmt.Fprintf(&table, "| %s | | %.1f%% of accounts | | %.1f%% of accounts |\n", name, ofTuning, ofOthers)
-		return max(ofTuning, ofOthers)
+		assert.LessOrEqual(t, max(ofTuning, ofOthers), 100*eval.DefaultMaxCrafted, name)
 	}
 	fromOthers, fromTuning := flowGuesses(others), flowGuesses(tuning)
-	worst := max(
-		guessed("Ten crafted prints", j.guessedShare(craftedPrints(t, others), usual, tuning), j.guessedShare(craftedPrints(t, tuning), usual, others)),
-		guessed("Ten crafted vectors", j.craftedShare(others, tuning), j.craftedShare(tuning, others)),
-		guessed("Ten from 14,000 invented prints", j.guessedShare(fromOthers, usual, tuning), j.guessedShare(fromTuning, usual, others)))
-	assert.LessOrEqual(t, worst, 100*eval.DefaultMaxCrafted)
-	guessed("The same, against one smallest print", j.guessedShare(fromOthers, weakest, tuning), j.guessedShare(fromTuning, weakest, others))
+	guessed("Ten crafted prints", j.guessedShare(craftedPrints(t, others), tuning), j.guessedShare(craftedPrints(t, tuning), others))
+	guessed("Ten crafted vectors", j.craftedShare(others, tuning), j.craftedShare(tuning, others))
+	guessed("Ten from 14,000 invented prints", j.guessedShare(fromOthers, tuning), j.guessedShare(fromTuning, others))
+	oneOfTuning, threeOfTuning := j.guessedShareOfSmall(fromOthers, tuning)
+	oneOfOthers, threeOfOthers := j.guessedShareOfSmall(fromTuning, others)
+	guessed("The same, against one small print", oneOfTuning, oneOfOthers)
+	guessed("The same, against three small prints", threeOfTuning, threeOfOthers)
 	looser := builtinPolicy(t)
 	manual.Says(t, page, "a cosine of %v,", looser.MinCosine)
 	looser.MinCosine = 0.16
-	manual.Says(t, page, "At 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, usual, tuning))
+	manual.Says(t, page, "At 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, tuning))
 	return table.String()
 }
 
 func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
-	link := builtinPolicy(t).LinkCosine
-	var small, unlike, mixesTaken share
+	policy := builtinPolicy(t)
+	link := policy.LinkCosine
+	policy.LinkCosine = -1
+	unchecked := newJudge(t, policy)
+	var small, unlike, mixesTaken, refusedLater share
 	var sizes []int
 	isRefused := func(vector []float32) bool { return vector == nil }
 	for _, set := range readFVC(t, ".iso") {
@@ -148,7 +152,16 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 			run := pick(vectors, set.run(i, usual.enrolled))
 			tooSmall := slices.ContainsFunc(run, isRefused)
 			small.add(tooSmall)
-			unlike.add(!tooSmall && core.CheckOnePerson(run, link) != nil)
+			tooUnlike := !tooSmall && core.CheckOnePerson(run, link) != nil
+			unlike.add(tooUnlike)
+			if tooUnlike {
+				account := unchecked.template(run...)
+				for k, later := range set {
+					if later.finger == s.finger && !slices.Contains(set.run(i, usual.enrolled), k) {
+						refusedLater.add(!unchecked.passes(account, unchecked.template(vectors[k])))
+					}
+				}
+			}
 			if tooSmall || core.CheckOnePerson(run[:2], link) != nil {
 				continue
 			}
@@ -165,6 +178,7 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 	slices.Sort(sizes)
 	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
 	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
+	manual.Says(t, page, "would refuse %.0f%% of their owners' tries", refusedLater.percent())
 	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())
 }
 

@@ -18,26 +18,39 @@ var ErrTooSmall = errors.New("the print is too small to tell its finger from oth
 // Embed returns the vector of a print, of length 1, for the server's built-in policy "fingerprint". It needs no model.
 // One print gives the same bits on every platform and in every release.
 func Embed(p *Print) ([]float32, error) {
-	t := tables()
-	pairs := t.pairsOf(p.points)
-	if count := t.effectiveCount(pairs); count < fewestPairs {
+	vector, pairs := embedAnySize(p)
+	if pairs < fewestPairs {
 		return nil, fmt.Errorf("%w: its %d minutiae count as %d pairs, and it needs %d; scan more of the finger",
-			ErrTooSmall, len(p.points), count, fewestPairs)
+			ErrTooSmall, len(p.points), pairs, fewestPairs)
 	}
-	return unitVector(t.spectrum(pairs)), nil
+	return vector, nil
 }
 
-// unitVector is the same everywhere: each square is exact in a float64, so fusing it with the sum changes nothing.
+// embedAnySize also returns how many pairs the print counts as.
+func embedAnySize(p *Print) (vector []float32, count int64) {
+	t := tables()
+	pairs := t.pairsOf(p.points)
+	values, count := t.spectrum(pairs), t.effectiveCount(pairs)
+	addBallast(values, p.points, count)
+	return unitVector(values), count
+}
+
 func unitVector(values []int64) []float32 {
-	vector := make([]float32, len(values))
-	var squares float64
+	vector, length := make([]float32, len(values)), max(lengthOf(values), 1)
 	for i, value := range values {
-		vector[i] = float32(float64(value))
-		squares += float64(vector[i]) * float64(vector[i])
-	}
-	length := max(math.Sqrt(squares), 1)
-	for i, value := range vector {
-		vector[i] = float32(float64(value) / length)
+		vector[i] = float32(shortened(value) / length)
 	}
 	return vector
 }
+
+// lengthOf is the same everywhere: each square is exact in a float64, so fusing it with the sum changes nothing.
+func lengthOf(values []int64) float64 {
+	var squares float64
+	for _, value := range values {
+		squares += shortened(value) * shortened(value)
+	}
+	return math.Sqrt(squares)
+}
+
+// shortened keeps the 24 bits of a float32.
+func shortened(value int64) float64 { return float64(float32(float64(value))) }

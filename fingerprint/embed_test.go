@@ -56,11 +56,35 @@ func referenceVector(minutiae []Minutia) (vector []float32) {
 
 func TestEmbedFollowsTheReference(t *testing.T) {
 	minutiae := touch(1, 1)[:28]
-	vector, want := mustEmbed(t, minutiae), referenceVector(minutiae)
+	vector, want := withoutBallast(mustPrint(t, minutiae)), referenceVector(minutiae)
 	require.Len(t, vector, Dim)
 	require.Len(t, want, Dim)
 	assert.Greater(t, cosine(want, vector), 0.99)
 	assert.NotContains(t, vector, float32(0), "no value is wasted")
+}
+
+func TestBallastShrinksTheCosinesOfSmallPrintsOnly(t *testing.T) {
+	var small, ample int
+	for count := 18; count <= 50; count += 2 {
+		p := mustPrint(t, scattered(1, count, 160, 160))
+		vector, err := Embed(p)
+		require.NoError(t, err)
+		if pairs := pairsIn(p); pairs < amplePairs {
+			small++
+			assert.InDelta(t, math.Pow(float64(pairs)/amplePairs, 0.25), cosine(vector, withoutBallast(p)), 0.02)
+		} else {
+			ample++
+			assert.Equal(t, withoutBallast(p), vector)
+		}
+	}
+	assert.Greater(t, min(small, ample), 2)
+}
+
+func TestSmallPrintsShareNoBallast(t *testing.T) {
+	for seed := range uint64(10) {
+		a, b := scattered(seed, 18, 140, 140), scattered(seed+10, 18, 140, 140)
+		assert.InDelta(t, 0, cosine(mustEmbed(t, a), mustEmbed(t, b)), 0.15)
+	}
 }
 
 func TestPhasorsKeepBothParts(t *testing.T) {

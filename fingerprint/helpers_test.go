@@ -103,3 +103,9 @@ func scattered(seed uint64, count, width, height int) (minutiae []Minutia) {
 	}
 	return minutiae
 }
+
+func pairsIn(p *Print) int64 { return tables().effectiveCount(tables().pairsOf(p.points)) }
+
+func withoutBallast(p *Print) []float32 {
+	return unitVector(tables().spectrum(tables().pairsOf(p.points)))
+}

@@ -80,16 +80,20 @@ func half(minutiae []Minutia, rng *rand.Rand) []Minutia {
 	return aroundOne(minutiae, rng)[:len(minutiae)/2]
 }
 
-// smallest is the least patch that Embed takes.
-func smallest(minutiae []Minutia, rng *rand.Rand) []Minutia {
-	minutiae = aroundOne(minutiae, rng)
-	for size := range minutiae {
-		if vectorOf(minutiae[:size]) != nil {
-			return minutiae[:size]
+// patchOf keeps the least patch that counts as so many pairs, or else the whole print.
+func patchOf(pairs int64) scan {
+	return func(minutiae []Minutia, rng *rand.Rand) []Minutia {
+		minutiae = aroundOne(minutiae, rng)
+		for size := range minutiae {
+			if points, err := quantise(minutiae[:size]); err == nil && pairsIn(&Print{points: points}) >= pairs {
+				return minutiae[:size]
+			}
 		}
+		return minutiae
 	}
-	return minutiae
 }
+
+var smallest = patchOf(fewestPairs)
 
 // aroundOne orders minutiae by their distance from a random one.
 func aroundOne(minutiae []Minutia, rng *rand.Rand) []Minutia {
@@ -108,6 +112,15 @@ func vectorOf(minutiae []Minutia) []float32 {
 	return vector
 }
 
+// guessOf is vectorOf for a guesser, who can leave out the ballast.
+func guessOf(minutiae []Minutia) []float32 {
+	p, err := NewPrint(minutiae)
+	if err != nil || pairsIn(p) < fewestPairs {
+		return nil
+	}
+	return withoutBallast(p)
+}
+
 func (s printSet) vectors(change scan, seed uint64) (vectors [][]float32) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, sample := range s {
@@ -123,10 +136,7 @@ type trial struct {
 	enrol, present scan
 }
 
-var (
-	usual   = trial{"Three prints enrolled", 3, whole, whole}
-	weakest = trial{"The same, against one such print", 1, smallest, smallest}
-)
+var usual = trial{"Three prints enrolled", 3, whole, whole}
 
 var trials = []trial{
 	usual,
@@ -134,7 +144,7 @@ var trials = []trial{
 	{"Finger turned by 45°", 3, whole, askew},
 	{"Half of a print", 3, whole, half},
 	{"The smallest print that is taken", 3, whole, smallest},
-	weakest,
+	{"The same, against one such print", 1, smallest, smallest},
 }
 
 type outcome struct{ enrolmentsRefused, ownersRefused, strangersAccepted share }
@@ -164,8 +174,7 @@ func pick(vectors [][]float32, places []int) (picked [][]float32) {
 }
 
 // accounts enrols each run of a set. Some have no template.
-func (j judge) accounts(set printSet, enrolled int, change scan) (accounts []account) {
-	vectors := set.vectors(change, 1)
+func (j judge) accounts(set printSet, enrolled int, vectors [][]float32) (accounts []account) {
 	for i, s := range set {
 		places := set.run(i, enrolled)
 		accounts = append(accounts, account{s.finger, places, j.template(pick(vectors, places)...)})
@@ -181,7 +190,7 @@ func (j judge) run(trial trial, sets []printSet) (o outcome) {
 		for _, vector := range set.vectors(trial.present, 2) {
 			probes = append(probes, j.template(vector))
 		}
-		for _, a := range j.accounts(set, trial.enrolled, trial.enrol) {
+		for _, a := range j.accounts(set, trial.enrolled, set.vectors(trial.enrol, 1)) {
 			o.enrolmentsRefused.add(a.template == nil)
 			for i, probe := range probes {
 				switch {
@@ -203,7 +212,10 @@ func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 	const climbers, steps = 6, 400
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(3, 0))
 	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points)) != nil })
-	vectors := all.vectors(whole, 0)
+	var vectors [][]float32
+	for _, p := range all.prints() {
+		vectors = append(vectors, withoutBallast(p))
+	}
 	for climber := range climbers {
 		from := climber * len(vectors) / climbers
 		target, err := core.Average(slices.Concat(vectors[from:], vectors[:from])[:len(vectors)/2])
@@ -214,12 +226,12 @@ func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 			next := slices.Clone(best)
 			m, reach := &next[rng.IntN(len(next))], []float64{5, 40}[rng.IntN(2)]
 			*m = Minutia{m.X + reach*rng.NormFloat64(), m.Y + reach*rng.NormFloat64(), math.Mod(m.Degrees+2*reach*rng.NormFloat64(), 360)}
-			if vector := vectorOf(next); vector != nil && cosine(target, vector) > likeness {
+			if vector := guessOf(next); vector != nil && cosine(target, vector) > likeness {
 				best, likeness = next, cosine(target, vector)
 			}
 		}
 		require.Greater(t, likeness, start)
-		guesses = append(guesses, mustEmbed(t, best))
+		guesses = append(guesses, guessOf(best))
 	}
 	var grid, alternating, whorl []Minutia
 	for i := range 64 {
@@ -228,33 +240,63 @@ func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 		whorl = append(whorl, Minutia{x, y, math.Atan2(-y, x)*180/math.Pi + 90})
 	}
 	for _, minutiae := range [][]Minutia{grid, alternating, whorl, scattered(4, MaxMinutiae, 300, 400)} {
-		guesses = append(guesses, mustEmbed(t, minutiae))
+		guesses = append(guesses, guessOf(minutiae))
 	}
 	return guesses
 }
 
-// guessedShare returns the percentage of accounts, enrolled as in a trial, that one of ten guesses passes.
-func (j judge) guessedShare(guesses [][]float32, trial trial, victims []printSet) float64 {
+// guesser returns a function that counts the accounts that one of ten guesses passes.
+func (j judge) guesser(guesses [][]float32) func(passed *share, accounts []account) {
 	require.Len(j.t, guesses, protocol.MaxFailuresInARow)
 	var probes []*core.Template
 	for _, guess := range guesses {
 		probes = append(probes, j.template(guess))
 		require.NotNil(j.t, probes[len(probes)-1])
 	}
-	var passed share
-	for _, set := range victims {
-		for _, a := range j.accounts(set, trial.enrolled, trial.enrol) {
+	return func(passed *share, accounts []account) {
+		for _, a := range accounts {
 			if a.template != nil {
 				passed.add(slices.ContainsFunc(probes, func(probe *core.Template) bool { return j.passes(a.template, probe) }))
 			}
 		}
 	}
+}
+
+// guessedShare returns the percentage of usual accounts that one of ten guesses passes.
+func (j judge) guessedShare(guesses [][]float32, victims []printSet) float64 {
+	var passed share
+	try := j.guesser(guesses)
+	for _, set := range victims {
+		try(&passed, j.accounts(set, usual.enrolled, set.vectors(whole, 0)))
+	}
 	return passed.percent()
+}
+
+// guessedShareOfSmall is guessedShare for patches, from the least that is taken to the least without ballast. Accounts
+// of one patch are counted at their worst size. Those of three are pooled, as few runs of the smallest can enrol.
+func (j judge) guessedShareOfSmall(guesses [][]float32, victims []printSet) (ofOne, ofThree float64) {
+	const cuts = 8 // of each print: with one, a single account is a third of the limit
+	var three share
+	try := j.guesser(guesses)
+	for _, pairs := range []int64{fewestPairs, 100, 180, amplePairs} {
+		var one share
+		for _, set := range victims {
+			for cut := range uint64(cuts) {
+				vectors := set.vectors(patchOf(pairs), cut)
+				try(&one, j.accounts(set, 1, vectors))
+				try(&three, j.accounts(set, 3, vectors))
+			}
+		}
+		j.t.Logf("one patch of %d pairs: %+v", pairs, one)
+		ofOne = max(ofOne, one.percent())
+	}
+	j.t.Logf("three patches: %+v", three)
+	return ofOne, three.percent()
 }
 
 // craftedShare is guessedShare for the guesser of "faceveil calibrate", and the usual enrolment.
 func (j judge) craftedShare(known, victims []printSet) float64 {
-	passed, err := eval.CraftedShare(j.t.Context(), pooled(known).dataset(j.t, anySize), pooled(victims).dataset(j.t, anySize),
+	passed, err := eval.CraftedShare(j.t.Context(), pooled(known).dataset(j.t, withoutBallast), pooled(victims).dataset(j.t, anySize),
 		j.protector.Profile(), j.minScore, eval.Options{Enroll: 3, Keys: 8})
 	require.NoError(j.t, err)
 	return 100 * passed
@@ -271,7 +313,10 @@ func pooled(sets []printSet) (all printSet) {
 }
 
 // anySize embeds even the prints that Embed refuses, so that no hard one is left out of a comparison.
-func anySize(p *Print) []float32 { return unitVector(tables().spectrum(tables().pairsOf(p.points))) }
+func anySize(p *Print) []float32 {
+	vector, _ := embedAnySize(p)
+	return vector
+}
 
 // TestDocsTables holds real fingers to the same limits.
 func TestPolicyKeepsGeneratedStrangersOut(t *testing.T) {
@@ -288,7 +333,7 @@ func TestPolicyKeepsGeneratedStrangersOut(t *testing.T) {
 		assert.LessOrEqual(t, o.strangersAccepted.percent(), 0.1, name)
 	}
 	prints := craftedPrints(t, known)
-	assert.LessOrEqual(t, max(j.guessedShare(prints, usual, victims), j.craftedShare(known, victims)), 100*eval.DefaultMaxCrafted)
-	assert.Greater(t, min(j.guessedShare(prints, usual, known), j.craftedShare(known, known)), 30.0,
+	assert.LessOrEqual(t, max(j.guessedShare(prints, victims), j.craftedShare(known, victims)), 100*eval.DefaultMaxCrafted)
+	assert.Greater(t, min(j.guessedShare(prints, known), j.craftedShare(known, known)), 30.0,
 		"the crafting works on the fingers that it knows")
 }
