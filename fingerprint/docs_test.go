@@ -144,7 +144,7 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 	policy.LinkCosine = -1
 	unchecked := newJudge(t, policy)
 	var small, unlike, mixesTaken, refusedLater share
-	var sizes []int
+	var sizes, ampleSizes []int
 	isRefused := func(vector []float32) bool { return vector == nil }
 	for _, set := range readFVC(t, ".iso") {
 		vectors, rng := set.vectors(whole, 0), rand.New(rand.NewPCG(1, 0))
@@ -172,11 +172,14 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 			}
 			if s.impression == 1 {
 				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points), rng)))
+				ampleSizes = append(ampleSizes, len(patchOf(amplePairs)(minutiaeOf(s.print.points), rng)))
 			}
 		}
 	}
 	slices.Sort(sizes)
 	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
+	slices.Sort(ampleSizes)
+	manual.Says(t, page, "under about %d minutiae", ampleSizes[len(ampleSizes)/2])
 	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
 	manual.Says(t, page, "would refuse %.0f%% of their owners' tries", refusedLater.percent())
 	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())

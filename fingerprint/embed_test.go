@@ -71,7 +71,7 @@ func TestBallastShrinksTheCosinesOfSmallPrintsOnly(t *testing.T) {
 		require.NoError(t, err)
 		if pairs := pairsIn(p); pairs < amplePairs {
 			small++
-			assert.InDelta(t, math.Pow(float64(pairs)/amplePairs, 0.25), cosine(vector, withoutBallast(p)), 0.02)
+			assert.InDelta(t, math.Sqrt(float64(pairs)/amplePairs), cosine(vector, withoutBallast(p)), 0.02)
 		} else {
 			ample++
 			assert.Equal(t, withoutBallast(p), vector)
