@@ -125,6 +125,14 @@ func TestBackendsWorkerExpiresAndAudits(t *testing.T) {
 	require.NoError(t, err)
 	_, err = worker.Admin.Import(ctx, protocol.ImportRequest{Rows: old.Rows})
 	require.NoError(t, err)
+	tombstones := make([]protocol.Row, 100) // as many as fill a statement, and more
+	for i := range tombstones {
+		id := fmt.Sprintf("%032x", i)
+		tombstones[i] = protocol.Row{ID: id, Grant: id}
+	}
+	imported, err := worker.Admin.Import(ctx, protocol.ImportRequest{Rows: tombstones})
+	require.NoError(t, err)
+	assert.Equal(t, len(tombstones), imported.Added)
 	require.True(t, worker.Cron(t))
 	list, err := worker.Admin.Credentials(ctx, protocol.UserRequest{User: unused.name})
 	require.NoError(t, err)

@@ -90,31 +90,6 @@ func idleSince(time string) string {
 	return live + " AND created_at < " + time + " AND last_used_at < " + time
 }
 
-// Insert implements server.Store. A credential that it has already catches up with the row's counts and times.
-func (s *Store) Insert(ctx context.Context, rows ...protocol.Row) (int, error) {
-	var statements []statement
-	added := map[string]bool{}
-	note := func(result *sql.Rows) error {
-		var id string
-		err := result.Scan(&id)
-		added[id] = true
-		return err
-	}
-	for chunk := range slices.Chunk(rows, maxParameters/columnCount) {
-		q, tuples := s.query(), make([]string, len(chunk))
-		for i := range chunk {
-			tuples[i] = "(" + q.bind(values(&chunk[i])...) + ")"
-		}
-		statements = append(statements, q.statement(insertRows+" VALUES "+
-			strings.Join(tuples, ", ")+" ON CONFLICT DO NOTHING RETURNING id", note))
-	}
-	if err := s.engine.write(ctx, statements); err != nil {
-		return 0, err
-	}
-	known := slices.DeleteFunc(slices.Clone(rows), func(row protocol.Row) bool { return added[row.ID] || row.Destroyed() || !hasHistory(row) })
-	return len(added), s.catchUp(ctx, known)
-}
-
 // countQuery takes the credential, the challenge's place, the time now, and 1 for a failure or 0.
 // The right-hand sides see the row as it was before. The WHERE clause must never mention failed.
 func countQuery(d dialect) string {

@@ -52,6 +52,7 @@ func TestBackendsStore(t *testing.T) {
 			store := servertest.OpenStore(t, name)
 			t.Run("OneClaimWins", func(t *testing.T) { oneClaimWins(t, driver, name) })
 			t.Run("InsertCatchesUp", func(t *testing.T) { insertCatchesUp(t, store) })
+			t.Run("InsertsManyTombstones", func(t *testing.T) { insertsManyTombstones(t, store) })
 			t.Run("CountRefusesByItself", func(t *testing.T) { countRefusesByItself(t, store) })
 			t.Run("DestroySparesTheActive", func(t *testing.T) { destroySparesTheActive(t, store) })
 			t.Run("ErasureMarks", func(t *testing.T) { erasureMarks(t, store, driver, name) })
@@ -179,6 +180,23 @@ func insertCatchesUp(t *testing.T, store server.Store) {
 }
 
 // The handler refuses most of these before it writes, but in a race only the statement stands in the way.
+func insertsManyTombstones(t *testing.T, store server.Store) {
+	rows := make([]protocol.Row, 250)
+	for i := range rows {
+		id := newRow(protocol.Attempts{}).ID
+		rows[i] = protocol.Row{ID: id, Grant: id}
+	}
+	insert(t, store, rows[100])
+	added, err := store.Insert(t.Context(), rows...)
+	require.NoError(t, err)
+	assert.Equal(t, len(rows)-1, added)
+	for _, row := range rows {
+		stored, err := store.Get(t.Context(), row.ID)
+		require.NoError(t, err)
+		assert.Equal(t, row, stored)
+	}
+}
+
 func countRefusesByItself(t *testing.T, store server.Store) {
 	for name, c := range map[string]struct {
 		history protocol.Attempts
