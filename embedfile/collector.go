@@ -51,6 +51,8 @@ func (c *collector) add(r row) error {
 	switch {
 	case r.err != nil:
 		return at(r.line, c.rows, r.err)
+	case c.rows == 1 && hasSplitDecimals(r.values):
+		return at(r.line, c.rows, errors.New("commas seem to mark both decimals and columns; save the file with semicolons between the values"))
 	case len(r.values) != c.width:
 		return at(r.line, c.rows, fmt.Errorf("%d values, but the first row has %d", len(r.values), c.width))
 	case c.to > 0:
@@ -85,11 +87,12 @@ func (c *collector) settle() (err error) {
 
 func (c *collector) pass(r row, number int) error {
 	embedding := r.values[c.from:c.to]
-	switch err := core.CheckEmbedding(embedding); {
-	case err != nil:
+	if err := core.CheckEmbedding(embedding); err != nil {
 		return at(r.line, number, err)
-	case r.line > 0 && c.totals.sumsUp(embedding, 1): // spreadsheets and pandas write text
-		return at(r.line, number, errors.New(summaryRow))
+	} else if r.line > 0 { // spreadsheets and pandas write text
+		if c.totals.add(embedding); c.totals.sumsUp(embedding) {
+			return at(r.line, number, errors.New(summaryRow))
+		}
 	}
 	return c.visit(embedding)
 }
@@ -107,8 +110,10 @@ func (c *collector) finish(err error) error {
 		}
 		err = c.settle()
 	}
-	if err == nil && c.totals.sumsUp(c.held[0].values[c.from:c.to], -1) {
-		return at(c.held[0].line, 1, errors.New(summaryRow))
+	for i := 0; i < len(c.held) && err == nil; i++ { // a summary may stand before some of its rows
+		if r := c.held[i]; r.line > 0 && c.totals.sumsUp(r.values[c.from:c.to]) {
+			err = at(r.line, i+1, errors.New(summaryRow))
+		}
 	}
 	return err
 }

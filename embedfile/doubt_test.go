@@ -68,6 +68,7 @@ func twoReadings() map[string]twoReading {
 		"box before values":   {eachFace("10,20,90,95,%v"), "--dim 128", dim},
 		"label in an array":   {eachFace("[%v,%i]"), "--dim 128", dim},
 		"score before values": {eachFace("0.98,%v"), "--column", Options{Column: "2-129"}},
+		"small last score":    {eachFace("%v,0.01"), "--column", Options{Column: "1-128"}},
 		"15 more fractions":   {eachFace("%v" + strings.Repeat(",0.25", 15)), "--column", Options{Column: "1-128"}},
 		"two series":          {numbered("x", 136) + "," + numbered("e", 128) + "\n" + eachFace(strings.Repeat("0.5,", 136)+"%v"), "--column", Options{Column: "e"}},
 		"two fields":          {eachFace(`{"face_vector":[%v],"voice_vector":[1,2]}`), "--column", Options{Column: "face_vector"}},
@@ -81,11 +82,20 @@ func twoReadings() map[string]twoReading {
 		"base64 beside a box": {"x,y,w,h,code\n" + eachEncoded(func(raw []byte) string { return "1,2,3,4," + base64.StdEncoding.EncodeToString(raw) }), "--dtype", floats},
 		"base64 in JSON":      {eachEncoded(func(raw []byte) string { return `{"face":"` + base64.RawURLEncoding.EncodeToString(raw) + `"}` }), "--dtype", floats},
 		"postgres hex":        {eachEncoded(func(raw []byte) string { return `\x` + hex.EncodeToString(raw) }), "--dtype", floats},
-		"bytes as numbers":    {eachEncoded(func(raw []byte) string { return "[" + commas(raw) + "]" }), "--dtype", floats},
+		"postgres copy":       {eachEncoded(func(raw []byte) string { return "1\t\\\\x" + hex.EncodeToString(raw) }), "--dtype", floats},
+		"android base64": {eachEncoded(func(raw []byte) string {
+			text := base64.StdEncoding.EncodeToString(raw)
+			return `{"embedding":"` + text[:76] + `\n` + text[76:] + `\n"}`
+		}), "--dtype", floats},
+		"mean beside faces": {string(npzFile(map[string][]byte{
+			"faces": npyFile("<f4", "False", "3, 128", flat), "mean_embedding": npyFile("<f4", "False", "128,", faces[0]),
+		})), "--column", Options{Column: "faces"}},
+		"bytes as numbers": {eachEncoded(func(raw []byte) string { return "[" + commas(raw) + "]" }), "--dtype", floats},
 		"wrapped base64": {
 			linesOf(slices.Collect(slices.Chunk(bytesOf(binary.LittleEndian, flat), 57)), func(_ int, raw []byte) string { return base64.StdEncoding.EncodeToString(raw) }),
 			"--dtype", Options{DType: "float32", Dim: 128},
 		},
+		"split decimals":    {file: strings.ReplaceAll(eachFace(`{"embedding":"%v"}`), ".", ","), cause: "both decimals and columns"},
 		"score in an array": {file: eachFace("[%v,0.98]"), cause: "a label or a score"},
 		"transposed":        {file: "ann,bo,cy\n" + columns, cause: "transposed"},
 		"transposed array":  {file: string(npyFile("<f4", "True", "128, 3", flat)), cause: "transposed"},
@@ -105,12 +115,46 @@ func TestTwoReadingsAreRefusedUntilAnOptionSettlesThem(t *testing.T) {
 			if c.settled.Column == "" && c.settled.Dim == 0 && c.settled.DType == "" {
 				_, err = scanWith(Options{Dim: 128}, c.file)
 				require.ErrorContains(t, err, c.cause)
+				assert.NotContains(t, err.Error(), "says so", "another length would misread it")
 				return
 			}
 			rows, err := scanWith(c.settled, c.file)
 			require.NoError(t, err)
 			assert.Equal(t, faces, rows)
 		})
+	}
+}
+
+func TestAShapeBesideFourStrangers(t *testing.T) {
+	var flat []float32
+	for _, value := range slices.Concat(slices.Concat(synthetic.New(1, 128).People(4, 1, 0.8)...)...) {
+		flat = append(flat, 3*value)
+	}
+	for shape, isTensor := range map[string]bool{
+		`"size":[4,128]`: true, `"embedding_dim":128`: true, `"tensorShape":{"dim":[{"size":"4"},{"size":"128"}]}`: true,
+		`"embedding_shape":[1,512]`: false, `"image_size":192`: false, `"size":[128,128]`: false,
+	} {
+		rows, err := scanWith(Options{}, `{`+shape+`,"embedding":[`+commas(flat)+`]}`)
+		if isTensor {
+			require.ErrorContains(t, err, "flat tensor", shape)
+		} else {
+			assert.Equal(t, [][]float32{flat}, rows, shape)
+		}
+	}
+}
+
+func TestFieldsThatOnlySoundLikeTheEmbeddingOrLandmarks(t *testing.T) {
+	long := strings.Repeat("ab12", 32)
+	for _, file := range []string{
+		eachFace(`{"vector_id":"` + long + `","values":[%v]}`),
+		eachFace(`{"feature_path":"/` + long + `","embedding":[%v]}`),
+		eachFace(`{"data":"` + long + `","face":[%v]}`),
+		"{" + strings.Replace(eachFace(`"%i.jpg":[%v],`), `"0`, `"landmark`, 1) + "}",
+		"{" + strings.Replace(eachFace(`"%i.jpg":[%v],`), `"0`, `"vector`, 1) + "}",
+	} {
+		rows, err := scanWith(Options{}, file)
+		require.NoError(t, err)
+		assert.Equal(t, faces, rows)
 	}
 }
 
@@ -172,6 +216,8 @@ func TestASummaryRowIsFoundByItsValues(t *testing.T) {
 		require.ErrorContains(t, err, "line 21 (row 21): the row is a total, an average or another summary", name)
 		_, err = scanWith(Options{}, sheet(summary)+sheet(people...))
 		require.ErrorContains(t, err, "summary", name)
+		_, err = scanWith(Options{}, sheet(people[:8]...)+sheet(summary)+sheet(people[8:]...))
+		require.ErrorContains(t, err, "line 9 (row 9)", name)
 	}
 	copies, err := json.Marshal(slices.Repeat(people[:1], 5))
 	require.NoError(t, err)

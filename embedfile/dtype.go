@@ -29,6 +29,7 @@ type dtype struct {
 
 var (
 	dtypeCode       = regexp.MustCompile(`^([<>|=]?)(f[248]|[iu][1248]|[US][1-9]\d{0,3})$`)
+	hexPrefix       = regexp.MustCompile(`^(\\+|0)x`)
 	dtypeNames      = map[string]string{"float16": "f2", "float32": "f4", "float64": "f8", "int8": "i1", "uint8": "u1"}
 	nativeBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 )
@@ -114,7 +115,7 @@ func (c *collector) decodeBytes(r row) (values []float32, err error) {
 		return nil, errors.New("binary data (raw bytes, base64 or hex) does not say its type" + dtypeHint)
 	}
 	if r.encoded != "" {
-		if r.raw, err = hex.DecodeString(strings.TrimPrefix(strings.TrimPrefix(r.encoded, `\x`), "0x")); err != nil {
+		if r.raw, err = hex.DecodeString(hexPrefix.ReplaceAllString(r.encoded, "")); err != nil {
 			r.raw, err = base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(r.encoded))
 		}
 	}

@@ -92,7 +92,7 @@ var (
 	}
 	// literalStart matches text that opens, after comments and code fences, with a bracket or with a call such as "array(".
 	literalStart  = regexp.MustCompile(`^(\s|(#|//|\x60).*\n)*([\[{(]|(\w+\.)?(array|tensor|Tensor|(Float|Int|Uint)\d+Array)\()`)
-	wrappedBase64 = regexp.MustCompile(`^[A-Za-z0-9+/]{76}\r?\n`) // as the base64 command prints it
+	wrappedBase64 = regexp.MustCompile(`^([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{76})\r?\n`) // as openssl and base64 print it
 	controlByte   = regexp.MustCompile(`[\x00-\x08\x0e-\x19]`)
 )
 

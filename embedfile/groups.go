@@ -83,7 +83,7 @@ func parseGroups(data []byte, identities []string) (map[string][]string, error) 
 		}
 	}
 	if len(groups) == 0 {
-		return nil, fmt.Errorf("no line names a person of the labels, such as %q, or every attribute is empty; %s", pick(identities, 0)[0], groupsAdvice)
+		return nil, fmt.Errorf("no line names a person of the labels, or every attribute is empty; %s", groupsAdvice)
 	}
 	return groups, nil
 }

@@ -63,7 +63,7 @@ var groupsRefusals = map[string]string{
 	"identity\nann\n":                        "no header",
 	"ann,female\nBo Lee,male\n":              "no header",
 	"zed,male\nann,female\nBo Lee,male\n":    "line 1 looks like a person",
-	"identity,sex\nzed,male\n":               `no line names a person of the labels, such as "ann"`,
+	"identity,sex\nzed,male\n":               `no line names a person of the labels`,
 	"identity,sex\nann,\nzed,male\n":         "every attribute is empty",
 	"identity,sex\nann,female\nANN,male\n":   `lines 2 and 3 give "ANN" two values for "sex"`,
 	"identity,sex\nann,female,north\n":       "line 2 has 3 columns",

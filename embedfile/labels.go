@@ -22,12 +22,15 @@ var (
 	// labelsLiteral asks for more than a bracket, which could start a name.
 	labelsLiteral = regexp.MustCompile(`^(\s|(//|\x60).*\n)*(array\()?(\[\s*["'\d{]|\{\s*["'])`)
 	afterPhoto    = regexp.MustCompile(`(?i)\.(jpe?g|png|bmp|pgm) +\S`)
+	bareNumber    = regexp.MustCompile(`(?m)^ *\d+ | \d+\s*$`)
+	personHeader  = regexp.MustCompile(`(?i)^(pid|(identity|person|subject|user)[_ ]?(id|name)?)$`)
+	fileHeader    = regexp.MustCompile(`(?i)file|path|image|img|photo`)
 	// labelsHeader names a column that may say whose row it is.
-	labelsHeader = regexp.MustCompile(`(?i)^(.*[_ #])?(labels?|(file|user|image)?(names?|paths?)|ids?|` +
-		`identity|identities|person|people|subject|class|user|target|file|image|photo|identity/sample)[,;]*$`)
-	noLabel   = regexp.MustCompile(`^(|#?N/A|n/a|NA|NaN|nan|null|NULL|None|\\N)$`)    // in this case only: Na and Nan are names
-	typeset   = strings.NewReplacer("’", "'", "‘", "'", "–", "-", "‐", "-", "‑", "-") // by a word processor
-	splitName = regexp.MustCompile(`(?i)^(train|training|test|val|valid|validation|gallery|probes?)$`)
+	labelsHeader = regexp.MustCompile(`(?i)^(.*[_ #])?(labels?|(file|user|image)?(names?|paths?)|(p|person|subject|user)?ids?|` +
+		`identity|identities|person|people|subject|class|user|target|file|image|img|photo|identity/sample)[,;]*$`)
+	noLabel   = regexp.MustCompile(`^(|#?N/A|n/a|NA|NaN|nan|null|NULL|None|\\N)$`)                   // in this case only: Na and Nan are names
+	typeset   = strings.NewReplacer("’", "'", "‘", "'", "–", "-", "‐", "-", "‑", "-", "\u2800", " ") // the last is a blank of braille
+	splitName = regexp.MustCompile(`(?i)^(train|training|test|val|valid|validation|dev|gallery|probes?|query|enroll?|verify)$`)
 )
 
 // ReadLabeled is Read with identities. Without a labelsPath, they are in the embeddings' file, where o.Identity says.
@@ -60,7 +63,7 @@ func (o Options) parseLabels(data []byte, rows int) (labels []string, err error)
 	default:
 		// Names hold spaces, so spaces part columns only after a photo's name, or where numbers make every line differ.
 		identities, err := o.fromSheet(data, '\x1f', rows)
-		if afterPhoto.Match(start) || err != nil && o.Identity != "" || distinct(identities) == rows && bytes.ContainsAny(start, "123456789") {
+		if afterPhoto.Match(start) || err != nil && o.Identity != "" || distinct(identities) == rows && bareNumber.Match(start) {
 			return o.fromSheet(data, ' ', rows)
 		}
 		return identities, err
@@ -78,7 +81,9 @@ func (o Options) fromSheet(data []byte, otherwise rune, rows int) ([]string, err
 	surplus := max(len(sheet)-rows, 0)
 	header := sheet[max(surplus-1, 0)].cells
 	headed := slices.ContainsFunc(header, func(cell string) bool {
-		isLabel := func(r record) bool { return foldersOf(r.cells[0])[0] == cell || slices.Contains(r.cells, cell) }
+		isLabel := func(r record) bool {
+			return o.Identity != "0" && (foldersOf(r.cells[0])[0] == cell || slices.Contains(r.cells, cell))
+		}
 		asSurplus := cell == "" || len(header) == 1 && (cell == "0" || cell[0] == '#') || named(cell, o.Identity)
 		return (labelsHeader.MatchString(cell) || surplus > 0 && asSurplus) && !slices.ContainsFunc(sheet[max(surplus, 1):], isLabel)
 	})
@@ -92,7 +97,7 @@ func (o Options) fromSheet(data []byte, otherwise rune, rows int) ([]string, err
 	return o.fromColumns(nil, sheet)
 }
 
-// fromColumns takes the column that puts rows together. Row numbers and files' names put none together.
+// fromColumns takes the only column that puts rows together, or the one that is headed as a person.
 func (o Options) fromColumns(header []string, sheet []record) (found []string, _ error) {
 	width := min(len(slices.MaxFunc(sheet, func(a, b record) int { return len(a.cells) - len(b.cells) }).cells), maxAttributes)
 	identitiesIn := func(columns ...int) (labels []string, _ error) {
@@ -107,21 +112,34 @@ func (o Options) fromColumns(header []string, sheet []record) (found []string, _
 	} else if o.Identity != "" || width == 1 {
 		return identitiesIn(columns...)
 	}
-	for _, column := range prefer(columns, func(i int) bool { return labelsHeader.MatchString(pick(header, i)[0]) }) {
+	likely, known := prefer(columns, func(i int) bool { return labelsHeader.MatchString(pick(header, i)[0]) }), false
+	for _, column := range prefer(columns, func(i int) bool { return personHeader.MatchString(pick(header, i)[0]) }) {
 		switch identities, err := identitiesIn(column); {
 		case err != nil:
 			return nil, fmt.Errorf("column %d, which --identity can pass over: %w", column+1, err)
-		case distinct(identities) == 1 || distinct(identities) == len(sheet):
+		case distinct(identities) == 1 || distinct(identities) == len(sheet): // row numbers, files' names
+			continue
 		case found != nil && !groupAlike(found, identities):
 			return nil, errors.New("several columns could name the person" + identityHint + ", or 1-2 for two together")
 		case found == nil || strings.Trim(found[0], "0123456789") == "": // a name serves the groups' file better than a number
 			found = identities
 		}
+		known = known || slices.Contains(likely, column)
 	}
-	if found == nil {
+	if !known {
 		return nil, errors.New("no column is known to name one person in several rows" + identityHint)
 	}
 	return found, nil
+}
+
+// labelAmong returns the member of a JSON object that holds its label or labels, or nothing if several could.
+func labelAmong(members []node) node {
+	found := slices.DeleteFunc(slices.Clone(members), func(m node) bool { return fileHeader.MatchString(m.name) })
+	found = prefer(prefer(found, func(m node) bool { return personHeader.MatchString(m.name) }), func(m node) bool { return m.texts != nil })
+	if len(found) == 1 && (labelsHeader.MatchString(found[0].name) || len(members) == 1 && found[0].texts != nil) {
+		return found[0]
+	}
+	return node{}
 }
 
 // identitiesOf takes the person out of each label. It refuses "Ann" beside "ann": were they one person, their pairs
@@ -153,7 +171,7 @@ func (o Options) identitiesOf(labels []string, rows int) ([]string, error) {
 		onlySplits := !slices.ContainsFunc(last, func(name string) bool { return !splitName.MatchString(name) })
 		if onlySplits || slices.ContainsFunc(levels, func(level int) bool { return !groupAlike(names(level), last) }) {
 			return nil, fmt.Errorf("the labels' paths do not show which folder is the person, as with person/video/frame and train/person/file\n"+
-				"hint: --identity-folder gives its number: %d for %.40q in the first label, and so on", levels[0]+1, names(levels[0])[0])
+				"hint: --identity-folder gives its number: %d for the first in which labels differ, and so on", levels[0]+1)
 		}
 		levels = levels[len(levels)-1:]
 	}

@@ -1,6 +1,7 @@
 package embedfile
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/faceveil/faceveil/e2e/synthetic"
 )
 
 var annAndBo = []string{"ann", "ann", "bo lee", "bo lee"}
@@ -33,13 +36,15 @@ var labelsForms = map[string]string{
 	"file and person":  fourLines("%i.jpg\t%p"),
 	"number and path":  fourLines("%n,./aligned/%p/%k.png"),
 	"pandas series":    ",0\n" + fourLines("%i,%p"),
-	"pandas frame":     ",file,name,session\n" + fourLines("%i,%i.jpg,%p,%k"),
+	"pandas frame":     ",file,person,session\n" + fourLines("%i,%i.jpg,%p,%k"),
 	"invisible":        "ann\nan\u200bn\u200e\nbo\u00a0lee\nbo  lee",
 	"empty column":     "path,\n" + fourLines("%p/%k.jpg,"),
 	"json":             `["ann", "\u0061nn", "bo lee", "bo lee"]`,
 	"json object":      `{"count": 4, "labels": ["ann", "ann", "bo lee", "bo lee"]}`,
 	"json by file":     "{" + fourLines(`"%i.jpg": "%p",`) + "}",
 	"json lines":       fourLines(`{"file": "%i.jpg", "label": "%p"}`),
+	"pid and camera":   "cam_id,pid\n" + fourLines("%k,%p"),
+	"json sample ids":  fourLines(`{"id": %k, "person_id": "%p"}`),
 	"python":           "['ann', 'ann', 'bo lee', 'bo lee']",
 	"npy bytes":        string(npyFile("|S6", "False", "4,", []byte("ann\x00\x00\x00ann\x00\x00\x00bo leebo lee"))),
 	"npy unicode":      string(npyFile("<U6", "False", "4, 1", []rune("ann\x00\x00\x00ann\x00\x00\x00bo leebo lee"))),
@@ -58,6 +63,7 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 		"#1\n#2\n#2":                  "#1 #2 #2",
 		"O'Neil\nO’Neil\nb":           "O'Neil O'Neil b",
 		"Ann Li\nAnn Xu\nBo Yu":       "Ann Li Ann Xu Bo Yu",
+		"A Li_1\nA Xu_1\nA Xu_2":      "A Li_1 A Xu_1 A Xu_2",
 		"ann 1\nann 2\nbo 3":          "ann ann bo",
 		"Na\nNan\nNan":                "Na Nan Nan",
 		"1.jpg 7\n2.jpg 7\n3.jpg 8":   "7 7 8",
@@ -73,13 +79,16 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 
 func TestLabelsWithTwoReadings(t *testing.T) {
 	for text, settled := range map[string]Options{
-		fourLines("%p/video%k/0.jpg"):                    {IdentityFolder: "1"},
-		fourLines("set%k/%p/0.jpg"):                      {IdentityFolder: "2"},
-		fourLines("%p,day%k"):                            {Identity: "1"},
-		"archivo;Nombre\n" + fourLines("%i.jpg;%p"):      {Identity: "nombre"},
-		"name,label\n" + fourLines("%p,%k"):              {Identity: "name"},
-		"ann,\nann,\nbo,lee\nbo,lee":                     {Identity: "1-2"},
-		fourLines(`{"id": %i, "name": "%p", "age": 30}`): {Identity: "name"},
+		fourLines("%p/video%k/0.jpg"):                         {IdentityFolder: "1"},
+		fourLines("set%k/%p/0.jpg"):                           {IdentityFolder: "2"},
+		fourLines("%p,day%k"):                                 {Identity: "1"},
+		"archivo;Nombre\n" + fourLines("%i.jpg;%p"):           {Identity: "nombre"},
+		"name,label\n" + fourLines("%p,%k"):                   {Identity: "name"},
+		",file,name,session\n" + fourLines("%i,%i.jpg,%p,%k"): {Identity: "name"},
+		"employee,file\n" + fourLines("%p,%k.jpg"):            {Identity: "employee"},
+		fourLines(`{"name": "%k.jpg", "class": "%p"}`):        {Identity: "class"},
+		"ann,\nann,\nbo,lee\nbo,lee":                          {Identity: "1-2"},
+		fourLines(`{"id": %i, "name": "%p", "age": 30}`):      {Identity: "name"},
 	} {
 		_, err := Options{}.parseLabels([]byte(text), 4)
 		require.ErrorContains(t, err, "hint: --identity", text)
@@ -87,6 +96,37 @@ func TestLabelsWithTwoReadings(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, annAndBo, identities, text)
 	}
+}
+
+func TestIntegerLabelsUnderPandasHeader(t *testing.T) {
+	identities, err := Options{Identity: "0"}.parseLabels([]byte("0\n0\n1\n1\n"), 3)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"0", "1", "1"}, identities)
+}
+
+func TestKeysSortedAsTextGoByTheirNumbers(t *testing.T) {
+	labels, rows := map[int]string{}, map[int][]float32{}
+	want := File{Embeddings: slices.Concat(synthetic.New(1, 128).People(6, 2, 0.8)...)}
+	for i, row := range want.Embeddings {
+		labels[i], rows[i] = fmt.Sprint("p", i/2), row
+		want.Identities = append(want.Identities, labels[i])
+	}
+	asJSON := func(value any) string {
+		text, err := json.Marshal(value)
+		require.NoError(t, err)
+		return saved(t, string(text))
+	}
+	for _, embeddings := range []any{rows, want.Embeddings} {
+		got, err := Options{}.ReadLabeled(asJSON(embeddings), asJSON(labels))
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestErrorsQuoteNoLabelSinceItCouldBeAnEmbedding(t *testing.T) {
+	_, err := Options{}.parseLabels([]byte("QUJD/a/1\nQUJD/b/1\nREVG/a/1\n"), 3)
+	require.ErrorContains(t, err, "--identity-folder")
+	assert.NotContains(t, err.Error(), "QUJD")
 }
 
 var labelsRefusals = map[string]string{
@@ -100,13 +140,14 @@ var labelsRefusals = map[string]string{
 	"a\nN/A\na":          "label 2 is empty, marks a missing value",
 	`["a", null, "a"]`:   "label 2 is empty",
 	`{"file":"1"} {"file":"2","name":"a"} {"name":"a"}`: "label 1 is empty",
-	`["a", "b", "a"`:            "cut short",
-	"1.jpg,a\n2.jpg,\n3.jpg,a":  "label 2 is empty",
-	"train/1\ntrain/2\ntest/3":  "which folder is the person",
-	"file,sex\n1,f\n2,f\n3,m":   "no column is known",
-	strings.Repeat("a\n", 2000): "more than 1003 lines",
-	strings.Repeat("a", 2<<20):  "longer than",
-	"a\x00":                     "binary",
+	`["a", "b", "a"`:             "cut short",
+	"1.jpg,a\n2.jpg,\n3.jpg,a":   "label 2 is empty",
+	"enrol/1\nenrol/2\nverify/3": "which folder is the person",
+	"train/1\ntrain/2\ntest/3":   "which folder is the person",
+	"file,sex\n1,f\n2,f\n3,m":    "no column is known",
+	strings.Repeat("a\n", 2000):  "more than 1003 lines",
+	strings.Repeat("a", 2<<20):   "longer than",
+	"a\x00":                      "binary",
 	string(npyFile("<f4", "False", "3, 2", make([]float32, 6))):   "3 × 2 labels",
 	string(npyFile("<i8", "False", "3,", []int64{1 << 60, 1, 1})): "over 15 digits",
 }
@@ -139,6 +180,8 @@ func TestLabelsInTheEmbeddingsOwnFile(t *testing.T) {
 		"names":  `{"encodings":[` + eachFace("[%v],") + `],"names":[` + eachFace("10000000%i,") + "]}",
 		"1":      eachFace("10000000%i,%v"),
 		"128":    numbered("", 129) + "\n" + eachFace("%v,10000000%i"),
+		"0":      numbered("", 129) + "\n" + eachFace("10000000%i,%v"),
+		"1-1":    "," + numbered("", 128) + "\n" + eachFace("10000000%i,%v"),
 		"person": "embedding,person\n" + eachFace(`"[%v]",10000000%i/1.jpg`),
 		"y": string(npzFile(map[string][]byte{
 			"x": npyFile("<f4", "False", "3, 128", slices.Concat(faces...)),
@@ -149,7 +192,10 @@ func TestLabelsInTheEmbeddingsOwnFile(t *testing.T) {
 		require.NoError(t, err, identity)
 		assert.Equal(t, File{Embeddings: faces, Identities: []string{"100000000", "100000001", "100000002"}}, got, identity)
 	}
-	_, err := Options{Identity: "who"}.ReadLabeled(saved(t, `{"who":"a","data":[1,2]} {"data":[2,1]}`), "")
+	indexed, err := Options{Identity: "1"}.ReadLabeled(saved(t, ","+numbered("", 128)+"\n"+eachFace("p%i,%v")), "")
+	require.NoError(t, err)
+	assert.Equal(t, File{Embeddings: faces, Identities: []string{"p0", "p1", "p2"}}, indexed)
+	_, err = Options{Identity: "who"}.ReadLabeled(saved(t, `{"who":"a","data":[1,2]} {"data":[2,1]}`), "")
 	require.ErrorContains(t, err, "1 labels for 2 embeddings")
 }
 

@@ -44,9 +44,10 @@ type row struct {
 var (
 	embeddingName = regexp.MustCompile(`(?i)embed|^embs?$|descriptor|encoding|vector|feature`)
 	dataName      = regexp.MustCompile(`(?i)^_?(data|values)$`)
+	photoName     = regexp.MustCompile(`(?i)\.(jpe?g|png|bmp|pgm|webp)$`)
 	// missing is how spreadsheets, R, pandas and SQL write a value that is not there.
 	missing          = regexp.MustCompile(`(?i)^(#?n/?a|null|none|\\N|#[a-z/0]+[!?]|\.\.\.|…|\[\])$`)
-	encoded          = regexp.MustCompile(`^(\\x)?[\w+/-]{80}`) // longer than a SHA-256 in hex
+	encoded          = regexp.MustCompile(`^(\\+x)?[\w+/-]{64}[\w+/\r\n-]{16}`) // longer than a SHA-256 in hex
 	joined           = regexp.MustCompile(`^([-+]?[\d.][\d.eE+-]*[\s,;|]+){15}`)
 	errNumberedTwice = errors.New(`numbered objects in a numbered object could be rows or columns; in pandas, use orient="values"`)
 	errNoList        = errors.New(`no embedding here: a list of numbers was expected, alone or in a field such as "embedding"`)
@@ -116,7 +117,8 @@ func gather(items []node, line int) node {
 	return n
 }
 
-func byRank(a, b node) int { return a.rank - b.rank }
+func byRank(a, b node) int       { return a.rank - b.rank }
+func byNameLength(a, b node) int { return len(a.name) - len(b.name) }
 
 func named(name, wanted string) bool { return wanted != "" && strings.EqualFold(name, wanted) }
 
@@ -126,11 +128,13 @@ func (c *collector) ranked(n node) node {
 	switch {
 	case n.rank != rankNone && named(n.name, c.Column):
 		rank = rankWanted
+	case photoName.MatchString(n.name): // whatever words it has
 	case named(n.name, c.Identity) || n.rank <= rankLong && strings.Contains(strings.ToLower(n.name), "landmark"):
 		n.rank = rankNone
+	case n.rank != rankNone && n.rank < rankLong && (shapeName.MatchString(n.name) || labelsHeader.MatchString(n.name)): // as vector_id
 	case n.rank != rankNone && embeddingName.MatchString(n.name):
 		rank = rankNamed
-	case n.rank != rankNone && dataName.MatchString(n.name):
+	case n.rank != rankNone && dataName.MatchString(n.name) && (n.rank != rankEncoded || c.DType != ""): // or it is a photo
 		rank = rankData
 	case !n.isNumber && missing.MatchString(n.text) && embeddingName.MatchString(n.name):
 		rank, n.rows = rankVacant, []row{{line: n.line, err: errNoList}}
@@ -141,7 +145,7 @@ func (c *collector) ranked(n node) node {
 
 // onlyOne returns the candidate. One that points the same way as another is its normalised twin, and does not count.
 func onlyOne(candidates []node) node {
-	slices.SortStableFunc(candidates, func(a, b node) int { return len(a.name) - len(b.name) })
+	slices.SortStableFunc(candidates, byNameLength)
 	best := candidates[0]
 	twins := func(a, b row) bool { return alike(a.values, b.values, 0.9999) }
 	if i := slices.IndexFunc(candidates[1:], func(other node) bool { return !slices.EqualFunc(best.rows, other.rows, twins) }); i >= 0 {
@@ -152,6 +156,9 @@ func onlyOne(candidates []node) node {
 }
 
 func (p *parser) object(members []node, line int) (node, error) {
+	if members[0].name == "0" && slices.IsSortedFunc(members, func(a, b node) int { return cmp.Compare(a.name, b.name) }) {
+		slices.SortStableFunc(members, byNameLength) // a writer that sorts its keys puts "10" before "2"
+	}
 	names, texts := make([]string, len(members)), make([]string, len(members))
 	for i, member := range members {
 		names[i], texts[i], members[i] = member.name, member.text, p.ranked(member)
@@ -169,14 +176,11 @@ func (p *parser) object(members []node, line int) (node, error) {
 	inDoubt := len(n.rows) == 1 && p.DType == ""
 	if inDoubt && field("type").text == "Buffer" {
 		n.rows[0].err = errors.New("a Node Buffer holds bytes, not values" + dtypeHint)
-	} else if inDoubt && p.Dim == 0 && len(n.rows[0].values) != p.Expected && hasShape(members, float32(len(n.rows[0].values))) {
+	} else if inDoubt && p.Dim == 0 && len(n.rows[0].values) != p.Expected && hasShape(members, n.rows[0].values) {
 		n.rows[0].err = errors.New("to judge by the shape beside it, this is a flat tensor, not one embedding" + flatHint)
 	}
-	usual := func(i int) bool {
-		return p.inLabels && (identityHeader.MatchString(names[i]) || len(names) == 1 && members[i].texts != nil)
-	}
-	if found := where(len(names), usual); len(found) == 1 && p.Identity == "" {
-		label = members[found[0]]
+	if p.inLabels && p.Identity == "" {
+		label = labelAmong(members)
 	}
 	for i := range n.rows {
 		if n.rows[i].label = cmp.Or(n.rows[i].label, label.text); len(label.texts) == len(n.rows) {
@@ -201,9 +205,6 @@ func (p *parser) fields(members []node, names []string, line int) node {
 		if slices.ContainsFunc(items, func(item node) bool { return item.isNumber }) {
 			n := list(nil, items, line)
 			n.rows[0].err, n.numbered, p.cost = cmp.Or(numbered.err, n.rows[0].err), true, p.cost-(nodeCost-1)*len(items)
-			if numbered.wanted {
-				n.rank = rankWanted
-			}
 			return n
 		}
 	}

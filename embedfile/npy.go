@@ -40,6 +40,7 @@ var (
 	npyType      = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]?([^'"]+)`)
 	npyOrder     = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
 	npyShape     = regexp.MustCompile(`['"]shape['"]\s*:\s*\(((\s*\d{1,10}L?\s*(,|\b))*)\s*\)`)
+	npzName      = regexp.MustCompile(`(?i)^(face_?)?(emb(edding)?|descriptor|encoding|vector|feature)s?$`) // but no mean_embedding
 	errNPYHeader = errors.New("the .npy header is damaged, cut short, too long, or of a version after 3")
 )
 
@@ -108,7 +109,7 @@ func (c *collector) scanRows(r *bufio.Reader, h npyHeader) (err error) {
 				values[j] = float32(h.value(raw[(j*h.rows+i)*h.size:]))
 			}
 		} else if raw, err = r.Peek(h.cols * h.size); err != nil {
-			return fmt.Errorf("the file is cut short in row %d of %d, after %d of %d values: %w", i+1, h.rows, len(raw)/h.size, h.cols, err)
+			return fmt.Errorf("the file is cut short in row %d of %d, after %d of %d values (%w)", i+1, h.rows, len(raw)/h.size, h.cols, err)
 		} else {
 			h.decode(values, raw)
 			_, _ = r.Discard(len(raw)) // they are in the buffer
@@ -168,7 +169,7 @@ func (c *collector) scanNPZ(r io.Reader) error {
 			return fmt.Errorf("an array unpacks to over %d times the archive's size; save it with numpy.save", maxRatio)
 		}
 	}
-	found := prefer(prefer(names, func(name string) bool { return name != c.Identity }), embeddingName.MatchString)
+	found := prefer(prefer(names, func(name string) bool { return name != c.Identity }), npzName.MatchString)
 	array, err := archive.Open(cmp.Or(c.Column, pick(found, 0)[0]) + ".npy") // in memory, so it needs no closing
 	if err != nil || len(found) != 1 && c.Column == "" {
 		return fmt.Errorf("the archive holds the arrays %.40q\nhint: --column names that of the embeddings", names[:min(len(names), 20)])

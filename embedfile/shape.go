@@ -1,10 +1,12 @@
 package embedfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/faceveil/faceveil/core"
 )
@@ -19,7 +21,7 @@ const (
 
 var (
 	modelLengths = []int{128, 192, 256, 512}
-	shapeName    = regexp.MustCompile(`(?i)^_?(shape|sizes|dims?|dimensions?|n?_?(cols|rows)|count|batch)$`)
+	shapeName    = regexp.MustCompile(`(?i)(shape|sizes?|dims?|dimensions?|cols|rows|count|batch)$`)
 )
 
 // doubtShape refuses the first rows of a file if they could be something else than one embedding each.
@@ -34,7 +36,7 @@ func (c *collector) doubtShape(rows []row) error {
 	case to == 0 && width > maxToy && slices.IsSorted(rows[0].values) && rows[0].values[width-1] > 0:
 		doubt = "the values are whole numbers in rising order, as an index is"
 	case wholeEdges && to-from == 1:
-		doubt = longTable
+		return errors.New(longTable)
 	case wholeEdges && (isModelLength(to-from) || !c.couldBeReshaped(count, width)):
 		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box; --dim %d leaves them out", to-from)
 	case c.couldBeReshaped(count, width):
@@ -44,8 +46,11 @@ func (c *collector) doubtShape(rows []row) error {
 	case count == 1 && couldBeFlat(rows[0].values):
 		doubt = "the values could be several embeddings, and then --dim gives the length of each"
 	}
-	if doubt == "" || !wholeEdges && !slices.ContainsFunc(rows, func(r row) bool { return !isComplete(r.values) }) {
+	offByOne := isModelLength(width-1) || isModelLength(width+1) // one small value hardly changes a row's length
+	if doubt == "" || !wholeEdges && !offByOne && !slices.ContainsFunc(rows, func(r row) bool { return !isComplete(r.values) }) {
 		return nil
+	} else if c.Dim != 0 {
+		return errors.New(doubt)
 	}
 	return fmt.Errorf("%s\nhint: if each row is one embedding, --dim %d says so", doubt, width)
 }
@@ -83,13 +88,31 @@ func isComplete(values []float32) bool {
 }
 
 // hasShape reports whether a member says that the run of values beside it is a tensor of several rows.
-func hasShape(members []node, length float32) bool {
+func hasShape(members []node, values []float32) bool {
 	isAxis := func(n float32) bool {
-		return n > 1 && n < length && (isModelLength(int(n)) || isModelLength(int(length/n)))
+		other := float32(len(values)) / n
+		return min(n, other) > 1 && isWhole(other) && (isModelLength(int(n)) || isModelLength(int(other)))
 	}
-	return slices.ContainsFunc(members, func(m node) bool {
-		return shapeName.MatchString(m.name) && (isAxis(m.number) || slices.ContainsFunc(pick(m.rows, 0)[0].values, isAxis))
+	return len(values) > 192 && !isComplete(values) && slices.ContainsFunc(members, func(m node) bool {
+		nested := m.rows == nil && m.texts != nil && strings.HasSuffix(strings.ToLower(m.name), "shape") // as TensorFlow's
+		axes, cells := pick(m.rows, 0)[0].values, float32(1)
+		for _, axis := range axes {
+			cells *= axis
+		}
+		return nested || shapeName.MatchString(m.name) && (isAxis(m.number) || cells == float32(len(values)) && slices.ContainsFunc(axes, isAxis))
 	})
+}
+
+// hasSplitDecimals finds -0,25 read as -0 and 25, among values of which no two in a row are negative.
+func hasSplitDecimals(values []float32) (found bool) {
+	for i := 1; i < len(values); i++ {
+		if negative := math.Signbit(float64(values[i-1])); negative && values[i] < 0 {
+			return false
+		} else if negative && values[i-1] == 0 && values[i] >= 1 && isWhole(values[i]) {
+			found = len(values) >= minPlausible
+		}
+	}
+	return found
 }
 
 func isWhole(value float32) bool { return float64(value)-math.Trunc(float64(value)) == 0 }

@@ -16,8 +16,6 @@ var (
 	decimalComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+)?$`)
 	commaColumn  = regexp.MustCompile(`^(.*\n)?(-?\d+,\d+([eE][-+]?\d+)?\s*\n){16}`) // one value a line, with decimal commas
 	decimal      = regexp.MustCompile(`\d\.\d|\.\.\.`)
-	// noSplitDecimals matches a decimal mark, or a sign where the decimals of a negative number would stand.
-	noSplitDecimals = regexp.MustCompile(`[.,]|(^| )-\d+ -`)
 	// fraction looks like a value, damaged or not, where a name or a row number would not.
 	fraction  = regexp.MustCompile(`^[-+−(\[{]?\d*[.,]\d|\pN[.,．]\pN{3}`)
 	lostValue = regexp.MustCompile(`^$|\pN[.,．]\pN`)
@@ -135,6 +133,9 @@ func (t *table) findLayout(first record) (err error) {
 	}
 	t.first, t.width = slices.Clone(first.cells), max(len(first.cells), len(header))
 	t.identity, t.values = findColumns(t.Identity, header, t.width), findColumns(t.Column, header, t.width)
+	if value, _ := parseNumber(pick(t.first, pick(t.identity, 0)...)[0]); t.identity != nil && !isWhole(value) { // "1" heads no labels
+		t.identity = findColumns(t.Identity, nil, t.width)
+	}
 	cells, names := make([]node, t.width), make([]string, t.width)
 	for _, i := range where(t.width, func(i int) bool { return !slices.Contains(t.identity, i) }) {
 		cells[i], names[i] = t.parseCell(pick(t.first, i)[0], first.line), pick(header, i)[0]
@@ -184,8 +185,6 @@ func (t *table) findRun(cells []node, header []string) error {
 	t.margin = start > 0 && lostValue.MatchString(t.first[start-1]) || end < t.width && lostValue.MatchString(pick(t.first, end)[0])
 	if end-start == 1 && (len(t.first) > 1 || t.width > 1 && t.first[0] == "0") {
 		return errors.New(longTable + "\nhint: --column NUMBER reads one column as one embedding")
-	} else if end-start >= minPlausible && slices.Contains(t.first, "-0") && !noSplitDecimals.MatchString(strings.Join(t.first[start:end], " ")) {
-		return errors.New("commas seem to mark both decimals and columns; save the file with semicolons between the values")
 	}
 	return nil
 }

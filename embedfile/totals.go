@@ -6,22 +6,28 @@ type totals struct {
 	rows, squares float64
 }
 
-// sumsUp counts a row in (sign 1) or takes it out again (-1), and reports whether it summarises the others. It may be
+func (t *totals) add(row []float32) {
+	t.rows++
+	for i, value := range row {
+		t.sums[i], t.squares = t.sums[i]+float64(value), t.squares+float64(value)*float64(value)
+	}
+}
+
+// sumsUp reports whether a row that was added summarises the others. It may be
 // their sum or mean, or lie to one side as no face does: a maximum or minimum of their mean, a deviation of zero.
-func (t *totals) sumsUp(row []float32, sign float64) bool {
+func (t *totals) sumsUp(row []float32) bool {
 	var own, sum, offSum, offMean float64 // squared lengths
 	var above, below, negative, negativeMean bool
-	others := t.rows + min(sign, 0)
+	others := t.rows - 1
 	for i, v := range row {
-		value, rest := float64(v), t.sums[i]+min(sign, 0)*float64(v)
+		value, rest := float64(v), t.sums[i]-float64(v)
 		fromMean := value - rest/others
-		own, sum, t.sums[i] = own+value*value, sum+rest*rest, t.sums[i]+sign*value
+		own, sum = own+value*value, sum+rest*rest
 		offSum, offMean = offSum+(value-rest)*(value-rest), offMean+fromMean*fromMean
 		above, below = above || fromMean > 0, below || fromMean < 0
 		negative, negativeMean = negative || value < 0, negativeMean || rest < 0
 	}
-	spread := (t.squares + min(sign, 0)*own - sum/others) / others // none among copies of one row, each of which is their mean
-	t.rows, t.squares = t.rows+sign, t.squares+sign*own
+	spread := (t.squares - own - sum/others) / others // none among copies of one row, each of which is their mean
 	// The tolerance is for rounding. A sample lies about as far from the mean as the others do, and one of many copies
 	// beside a single other face at 1/others of their spread.
 	tolerance := min(1e-2, 0.5/others)
