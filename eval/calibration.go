@@ -93,9 +93,12 @@ func (c Calibration) setting() []string {
 	}
 }
 
-// warning speaks up when crafted tries take rejections past the 5% that suits a sign-in.
+// TolerableFNMR is the share of rejections that still suits a sign-in.
+const TolerableFNMR = 0.05
+
+// warning speaks up when crafted tries take rejections past that.
 func (c Calibration) warning() []string {
-	if c.DecidedBy != CraftedTries || c.FNMR <= 0.05 {
+	if c.DecidedBy != CraftedTries || c.FNMR <= TolerableFNMR {
 		return nil
 	}
 	return []string{

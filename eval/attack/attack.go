@@ -70,6 +70,7 @@ func Run(ctx context.Context, embeddings [][]float32, identities []string, schem
 	found, secret := targets[0].describe(), server.GenerateSecret()
 	for n, t := range targets {
 		found.MinScores[t.profile.Scheme.String()] = t.minScore
+		found.OwnersRejected[t.profile.Scheme.String()] = t.ownersRejected()
 		stolen, guessed := t.open(t.lock(stolenKeys, 0)), t.open(t.lock(guessedKeys, 0))
 		var inverted []vector
 		steps := []func(){
@@ -156,6 +157,7 @@ func (t *target) describe() *Report {
 		Input: t.options.Input, Policy: t.options.Policy,
 		Dim: t.profile.Dim, KnownPeople: len(t.known), VictimPeople: len(t.victims), RealSignIns: map[int]float64{},
 		FMR: t.fmr, MinCosine: t.minCosine, MinScores: map[string]float64{}, Seed: t.options.Seed,
+		OwnersRejected: map[string]eval.Estimate{},
 	}
 	victims := t.victims[:t.count()]
 	for _, count := range signInCounts {

@@ -10,7 +10,7 @@ const (
 	MostPass Finding = "most pass" // half of the victims or more
 	SomePass Finding = "some pass" // more than the 1% that calibration allows
 	FewPass  Finding = "few pass"
-	// LuckyPasses are those of estimates with no detected resemblance to their victims, which pass as any guess might.
+	// LuckyPasses are those of estimates with no detected resemblance to their victims, which pass for under half, as any guess might.
 	LuckyPasses Finding = "lucky passes"
 	LinksMost   Finding = "links most"
 	LinksSome   Finding = "links some"
@@ -27,24 +27,28 @@ const doubtful = 0.01
 
 // score completes a result with who passed.
 func (r *Result) score(passed []bool) {
+	r.SuccessRate, r.SuccessInterval = share(passed), intervalOfShare(passed)
+	r.Finding = r.finding()
+}
+
+func intervalOfShare(passed []bool) eval.Interval {
 	outcomes := make([]float64, len(passed))
 	for v, yes := range passed {
 		if yes {
 			outcomes[v] = 1
 		}
 	}
-	r.SuccessRate, r.SuccessInterval = share(passed), eval.IntervalOfMean(outcomes)
-	r.Finding = r.finding()
+	return eval.IntervalOfMean(outcomes)
 }
 
 func (r Result) finding() Finding {
 	// These two set out to guess, so their luck is the harm.
 	guesses := r.Attack == baseline.Name || r.Attack == craftedProbes.Name
 	switch {
-	case r.SuccessRate > 0 && r.SuccessInterval.Low < 0.5 && !guesses && !r.informed():
-		return LuckyPasses
 	case r.SuccessRate >= 0.5:
 		return MostPass
+	case r.SuccessRate > 0 && !guesses && !r.informed():
+		return LuckyPasses
 	case r.SuccessRate > eval.DefaultMaxCrafted:
 		return SomePass
 	case r.SuccessRate > 0:
@@ -53,6 +57,12 @@ func (r Result) finding() Finding {
 		return PartOfFace
 	}
 	return resemblanceFinding(r.PValue)
+}
+
+// learnt says that the estimates do owe something to their victims. The slow attacks face too few victims to reach
+// [Significance], so there most passing and a doubtful resemblance count together.
+func (r Result) learnt() bool {
+	return r.Leaks || r.BeatsBaseline || r.Finding == MostPass && r.PValue <= doubtful && r.SuccessInterval.Low > r.BaselineSuccessRate
 }
 
 // informed says that the estimates may owe something to their victims.

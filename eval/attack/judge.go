@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/faceveil/faceveil/eval"
 )
 
 // Significance is the p-value at or below which a finding counts. It is small because one run makes about
@@ -70,6 +72,17 @@ func (t *target) resemblance(estimates []vector) (pValue float64) {
 // impersonations says whether each estimate passes for a victim who has since enrolled with another key.
 func (t *target) impersonations(estimates []vector) []bool {
 	return each(len(estimates), func(v int) bool { return t.passes(t.fresh.protect(estimates[v]), t.renewed[v]) })
+}
+
+// ownersRejected is the control of every attack: a threshold that nobody reaches stops them all.
+func (t *target) ownersRejected() eval.Estimate {
+	var rejected []bool
+	for v, victim := range t.victims[:t.count()] {
+		if len(victim.later) > 0 {
+			rejected = append(rejected, !t.passes(t.fresh.protect(victim.later[0]), t.renewed[v]))
+		}
+	}
+	return eval.Estimate{Pairs: int64(len(rejected)), Rate: share(rejected), Interval: intervalOfShare(rejected)}
 }
 
 func tally(passed []bool) Count {

@@ -21,6 +21,8 @@ type Report struct {
 	MinCosine float64            `json:"minCosine"`
 	MinScores map[string]float64 `json:"minScores"`
 	Seed      uint64             `json:"seed"`
+	// OwnersRejected is, for each scheme, the share of victims whose own next sample fails. Pairs counts the victims.
+	OwnersRejected map[string]eval.Estimate `json:"ownersRejected"`
 
 	Results   []Result    `json:"results"`
 	Links     []Link      `json:"links"`

@@ -56,7 +56,7 @@ var legend = []string{
 func findingTable() report.Table {
 	table := report.Table{Header: []string{"Finding", "Meaning"}}
 	table.Add("most, some, few pass", "Half of the victims or more; over 1%; at least one")
-	table.Add(string(LuckyPasses), "Passes such as any guess might get: no resemblance to the victims was detected")
+	table.Add(string(LuckyPasses), "Under half pass, as with any guess: no resemblance to the victims was detected")
 	table.Add("links most, some", "The right credential ranks first for half of the victims or more; more often than by chance")
 	table.Add(string(PartOfFace), "Nobody passes, but the estimates are nearer than the baseline's guess")
 	table.Add(string(TraceOnly), "A resemblance beyond chance (p ≤ 0.0001), too weak for any of the above")

@@ -20,14 +20,18 @@ const (
 	// Exposed means that an attack learnt about the face without the key, or from a sealed record, or linked
 	// credentials without their keys.
 	Exposed Level = "exposed"
-	// Guessable means that ten crafted tries pass clearly more accounts than calibration allows.
+	// Guessable means that ten crafted tries, or one other guess, pass clearly more accounts than calibration allows.
 	Guessable Level = "too easy to guess"
 	// MaybeGuessable means that they passed more, but of so few victims that it may be chance.
 	MaybeGuessable Level = "may be too easy to guess"
-	NoFault        Level = "no fault found"
+	// RejectsOwners means that guesses fail, but so do clearly most owners.
+	RejectsOwners Level = "rejects most owners"
+	// TooFewPeople means that no guess passed, but of so few victims that a single pass would be over the limit.
+	TooFewPeople Level = "too few people to tell"
+	NoFault      Level = "no fault found"
 )
 
-var levels = []Level{Exposed, Guessable, MaybeGuessable, NoFault}
+var levels = []Level{Exposed, Guessable, MaybeGuessable, RejectsOwners, TooFewPeople, NoFault}
 
 // Verdict is what the attacks on one scheme come to.
 type Verdict struct {
@@ -40,21 +44,23 @@ type Verdict struct {
 type position struct {
 	has     string
 	attacks []Attack
+	tries   int // for an attack that has a result for several numbers
 }
 
 var (
-	withKey     = position{"a device's key, and ten tries", []Attack{craftedProbes}}
-	withRecord  = position{"the key and the database", []Attack{sealedRecord}}
-	withTraffic = position{"the server's view, and no key", []Attack{templateAlone, keyedProjections, statistics}}
-	withPhoto   = position{"the key and a photo", []Attack{verdicts}}
-	withBoth    = position{"the key and an unsealed template", []Attack{iterative, leastSquares, similarity}}
+	withKey     = position{"a device's key, and ten tries", []Attack{craftedProbes}, protocol.MaxFailuresInARow}
+	withTime    = position{"a device's key, and 100 tries over time", []Attack{craftedProbes}, protocol.MaxLifetimeFailures}
+	withRecord  = position{"the key and the database", []Attack{sealedRecord}, 0}
+	withTraffic = position{"the server's view, and no key", []Attack{templateAlone, keyedProjections, statistics}, 0}
+	withPhoto   = position{"the key and a photo", []Attack{verdicts}, 0}
+	withBoth    = position{"the key and an unsealed template", []Attack{iterative, leastSquares, similarity}, 0}
 )
 
 // results returns those of a position, the most harmful first.
 func (r *Report) results(scheme string, p position) (found []Result) {
 	for _, attack := range p.attacks {
 		for _, result := range r.Results {
-			if result.Scheme == scheme && result.Attack == attack.Name && (result.Tries == 0 || result.Tries == protocol.MaxFailuresInARow) {
+			if result.Scheme == scheme && result.Attack == attack.Name && (p.tries == 0 || result.Tries == p.tries) {
 				found = append(found, result)
 			}
 		}
@@ -83,7 +89,7 @@ func (r *Report) verdict(scheme string) Verdict {
 		return Verdict{scheme, level, fmt.Sprintf(format, values...)}
 	}
 	for _, result := range r.keyless(scheme) {
-		if result.Leaks || result.BeatsBaseline || result.Finding == MostPass && result.SuccessInterval.Low > result.BaselineSuccessRate {
+		if result.learnt() {
 			return verdict(Exposed, "With only %s, %s learns about the face, and passes for %s.",
 				strings.Join(result.Knows, " and "), result.label(), result.passed())
 		}
@@ -97,15 +103,30 @@ func (r *Report) verdict(scheme string) Verdict {
 	tries, limit := r.results(scheme, withKey)[0], eval.DefaultMaxCrafted
 	passes := fmt.Sprintf("With a device's key alone, ten crafted tries pass %s of accounts (95%% interval: %s)",
 		report.Percent(tries.SuccessRate, 1), tries.SuccessInterval.Percent(1))
-	switch {
+	switch guess := r.bestGuess(scheme); {
 	case tries.SuccessInterval.Low > limit:
 		return verdict(Guessable, "%s, above the limit of %s.", passes, report.Percent(limit, 0))
+	case guess.SuccessInterval.Low > limit:
+		return verdict(Guessable, "With a device's key, the one guess of %s passes %s of accounts (95%% interval: %s), above the limit of %s.",
+			guess.label(), report.Percent(guess.SuccessRate, 1), guess.SuccessInterval.Percent(1), report.Percent(limit, 0))
 	case tries.SuccessRate > limit:
 		return verdict(MaybeGuessable, "%s; with %d victims, it may be chance that this is above the limit of %s.", passes, tries.Victims, report.Percent(limit, 0))
+	case r.OwnersRejected[scheme].Low > 0.5:
+		return verdict(RejectsOwners, "%s, which says little where the owners cannot sign in either.", passes)
+	case limit*float64(tries.Victims) < 1:
+		return verdict(TooFewPeople, "%s; %d victims cannot show that it stays within the limit of %s. Add people, to 200 or more.",
+			passes, tries.Victims, report.Percent(limit, 0))
 	case tries.SuccessInterval.High > limit:
 		return verdict(NoFault, "%s; %d victims cannot show that it stays within the limit of %s.", passes, tries.Victims, report.Percent(limit, 0))
 	}
 	return verdict(NoFault, "%s, within the limit of %s.", passes, report.Percent(limit, 0))
+}
+
+// bestGuess is the surest to pass of the estimates that did not use the key. Tries that were crafted from a few
+// people can do worse than these.
+func (r *Report) bestGuess(scheme string) Result {
+	guesses := append(r.results(scheme, position{attacks: []Attack{baseline}}), r.keyless(scheme)...)
+	return slices.MaxFunc(guesses, func(a, b Result) int { return cmp.Compare(a.SuccessInterval.Low, b.SuccessInterval.Low) })
 }
 
 // conclusion is a verdict in sentences, with what else a reader must know.
@@ -121,13 +142,23 @@ func (r *Report) conclusion(v Verdict) []string {
 	default:
 		lines = append(lines, "Use a better model, or a stricter threshold: faceveil calibrate sets one against crafted tries, given 200 people or more.")
 	}
+	if owners := r.OwnersRejected[v.Scheme]; owners.Low > eval.TolerableFNMR {
+		lines = append(lines, fmt.Sprintf("This threshold rejects the owner's own next sample for %s.", ofVictims(owners.Rate, int(owners.Pairs))))
+	}
 	if keyless := r.keyless(v.Scheme); v.Level != Exposed {
 		text := "No attack here learnt a face without the key"
 		if len(r.results(v.Scheme, withRecord)) > 0 {
 			text += ", or from a sealed record"
 		}
 		if i := slices.IndexFunc(keyless, Result.informed); i >= 0 {
-			text += fmt.Sprintf(", but %s is unclear: try more --victims", keyless[i].label())
+			remedy := "try more --victims"
+			if keyless[0].Victims == r.VictimPeople {
+				remedy = "add people"
+			}
+			text += fmt.Sprintf(", but %s is unclear: %s", keyless[i].label(), remedy)
+		}
+		if slices.ContainsFunc(keyless, func(result Result) bool { return result.Finding == MostPass }) {
+			text += ". Those that pass do so as guesses, for someone who has the key too"
 		}
 		lines = append(lines, text+".")
 	}
@@ -153,14 +184,16 @@ func (r *Report) lead() []string {
 	return lines
 }
 
-func (r Result) passed() string {
-	return fmt.Sprintf("%.0f of %d victims", math.Round(r.SuccessRate*float64(r.Victims)), r.Victims)
+func (r Result) passed() string { return ofVictims(r.SuccessRate, r.Victims) }
+
+func ofVictims(share float64, all int) string {
+	return fmt.Sprintf("%.0f of %d victims", math.Round(share*float64(all)), all)
 }
 
 // positionTable gives the most harmful attack from each position.
 func (r *Report) positionTable(scheme string) report.Table {
 	table := report.Table{Header: []string{"The attacker has", "Finding", "Passed", "95% interval", "Victims", "Attack"}}
-	for _, p := range []position{withBoth, withPhoto, withKey, withRecord, withTraffic} {
+	for _, p := range []position{withBoth, withPhoto, withTime, withKey, withRecord, withTraffic} {
 		if results := r.results(scheme, p); len(results) > 0 {
 			worst := results[0]
 			table.Add(p.has, string(worst.Finding), report.Percent(worst.SuccessRate, 1), worst.SuccessInterval.Percent(1), fmt.Sprint(worst.Victims), worst.label())

@@ -39,7 +39,8 @@ func TestFindingsFollowTheHarm(t *testing.T) {
 		"the mean passes":                   {outcome(baseline, 3, 20, 1), SomePass},
 		"within the limit":                  {outcome(craftedProbes, 2, 1000, 0.3), FewPass},
 		"passes as the mean does":           {outcome(templateAlone, 3, 20, 0.3, asTheMean), LuckyPasses},
-		"two of four, by chance":            {outcome(sealedRecord, 2, 4, 0.6, asTheMean), LuckyPasses},
+		"one of four, by chance":            {outcome(sealedRecord, 1, 4, 0.6, asTheMean), LuckyPasses},
+		"all of four, by any guess":         {outcome(sealedRecord, 4, 4, 0.6, asTheMean), MostPass},
 		"passes far more than the mean":     {outcome(templateAlone, 10, 32, 0.3), SomePass},
 		"nearer, and passes nobody":         {outcome(leastSquares, 0, 32, 1e-5, nearer), PartOfFace},
 		"a resemblance, and passes nobody":  {outcome(bruteForce, 0, 32, 1e-5), TraceOnly},
@@ -66,25 +67,48 @@ func TestTheVerdictFollowsTheWorstThatShouldNotHappen(t *testing.T) {
 		want            Level
 		says            string
 	}{
-		"within the limit":   {2, 2000, quiet, leak(linkByScore, keyAndTemplate), NoFault, "within the limit of 1%"},
-		"few victims":        {0, 20, quiet, Link{}, NoFault, "20 victims cannot show"},
-		"perhaps too many":   {1, 20, quiet, Link{}, MaybeGuessable, "pass 5.0% of accounts"},
-		"too many":           {5, 20, quiet, Link{}, Guessable, "faceveil calibrate"},
-		"a keyless leak":     {5, 20, outcome(keyedProjections, 0, 32, 1e-5), Link{}, Exposed, "sign-ins learns about the face"},
-		"a record leaks":     {0, 20, outcome(sealedRecord, 8, 8, 1e-5), Link{}, Exposed, "8 of 8 victims"},
-		"keyless passes":     {0, 20, outcome(sealedRecord, 4, 4, 2e-4), Link{}, Exposed, "4 of 4 victims"},
-		"a doubtful leak":    {0, 20, outcome(statistics, 0, 32, 0.005), Link{}, NoFault, "statistics is unclear"},
-		"a keyless link":     {0, 20, quiet, leak(linkByFlips, traffic), Exposed, "link-by-flips tells"},
-		"what any must show": {0, 20, quiet, leak(linkBySpread, traffic), NoFault, "How much a person's samples vary"},
+		"within the limit":     {2, 2000, quiet, leak(linkByScore, keyAndTemplate), NoFault, "within the limit of 1%"},
+		"few victims":          {0, 20, quiet, Link{}, TooFewPeople, "20 victims cannot show"},
+		"just enough victims":  {0, 100, quiet, Link{}, NoFault, "100 victims cannot show"},
+		"a plain guess passes": {0, 200, outcome(statistics, 10, 32, 0.3), Link{}, Guessable, "one guess of statistics passes 31.2%"},
+		"two of four by luck":  {5, 10, outcome(sealedRecord, 2, 4, 0.4), Link{}, Guessable, "do so as guesses"},
+		"perhaps too many":     {1, 20, quiet, Link{}, MaybeGuessable, "pass 5.0% of accounts"},
+		"too many":             {5, 20, quiet, Link{}, Guessable, "faceveil calibrate"},
+		"a keyless leak":       {5, 20, outcome(keyedProjections, 0, 32, 1e-5), Link{}, Exposed, "sign-ins learns about the face"},
+		"a record leaks":       {0, 20, outcome(sealedRecord, 8, 8, 1e-5), Link{}, Exposed, "8 of 8 victims"},
+		"keyless passes":       {0, 20, outcome(sealedRecord, 4, 4, 2e-4), Link{}, Exposed, "4 of 4 victims"},
+		"a doubtful leak":      {0, 200, outcome(statistics, 0, 32, 0.005), Link{}, NoFault, "statistics is unclear: try more --victims"},
+		"a keyless link":       {0, 20, quiet, leak(linkByFlips, traffic), Exposed, "link-by-flips tells"},
+		"what any must show":   {0, 200, quiet, leak(linkBySpread, traffic), NoFault, "How much a person's samples vary"},
 	} {
-		r := &Report{Results: []Result{outcome(iterative, 32, 32, 1e-5), outcome(craftedProbes, c.passes, c.victims, 0.5), c.keyless}, Links: []Link{c.link}}
-		r.Verdicts = []Verdict{r.verdict("s")}
-		text := strings.Join(r.lead(), "\n")
+		text := leadOf(Report{Links: []Link{c.link}}, outcome(craftedProbes, c.passes, c.victims, 0.5), c.keyless)
 		assert.True(t, strings.HasPrefix(text, "Verdict: "+string(c.want)+"."), "%s: %s", name, text)
 		assert.Contains(t, text, c.says, name)
 		assert.Contains(t, text, "passes for 32 of 32 victims", name)
 		assert.Equal(t, c.want != Exposed, strings.Contains(text, "No attack here"), name)
 	}
+}
+
+func leadOf(r Report, results ...Result) string {
+	r.Results = append(results, outcome(iterative, 32, 32, 1e-5))
+	r.Verdicts = []Verdict{r.verdict("s")}
+	return strings.Join(r.lead(), "\n")
+}
+
+func TestTheMeanFaceCountsWhereCraftedTriesMiss(t *testing.T) {
+	text := leadOf(Report{}, outcome(baseline, 2, 10, 1), outcome(craftedProbes, 0, 10, 1), outcome(templateAlone, 0, 10, 0.6))
+	assert.Contains(t, text, "Verdict: too easy to guess.\nWith a device's key, the one guess of baseline passes 20.0% of accounts")
+}
+
+func TestMoreVictimsAreNotAdvisedWhereThereAreNone(t *testing.T) {
+	assert.Contains(t, leadOf(Report{VictimPeople: 10}, outcome(craftedProbes, 0, 10, 1), outcome(templateAlone, 0, 10, 0.006)), "unclear: add people")
+}
+
+func TestThePositionsIncludeEveryTryOfALifetime(t *testing.T) {
+	r := Report{Results: []Result{outcome(craftedProbes, 0, 200, 1), outcome(craftedProbes, 60, 200, 1, func(r *Result) { r.Tries = 100 })}}
+	rows := r.positionTable("s").Rows
+	require.Len(t, rows, 2)
+	assert.Equal(t, []string{"a device's key, and 100 tries over time", "some pass", "30.0%"}, rows[0][:3])
 }
 
 func TestAPolicySetsTheThresholdThatIsAttacked(t *testing.T) {
@@ -101,7 +125,10 @@ func TestAPolicySetsTheThresholdThatIsAttacked(t *testing.T) {
 	assert.Equal(t, Guessable, loose.Verdicts[0].Level)
 	assert.Equal(t, SomePass, loose.result(t, "crafted-probes ×10").Finding)
 	assert.InDelta(t, 0.51, loose.MinCosine, 0.05, "cos(0.33π)")
-	assert.Equal(t, NoFault, strict.Verdicts[0].Level)
+	assert.Equal(t, RejectsOwners, strict.Verdicts[0].Level)
+	assert.Contains(t, strict.lead(), "This threshold rejects the owner's own next sample for 10 of 10 victims.")
+	assert.NotContains(t, strings.Join(loose.lead(), " "), "owner")
+	assert.Equal(t, NoFault, attack(0.76).Verdicts[0].Level)
 	assert.InDelta(t, 0.95, strict.MinCosine, 0.02, "cos(0.1π), although no pair of strangers comes near")
 
 	_, err := Run(t.Context(), embeddings, identities, schemes(t, "grp"), Options{Policy: loose.Policy})
