@@ -56,22 +56,31 @@ func NewDataset(embeddings [][]float32, identities []string) (*Dataset, error) {
 
 // WithGroups returns the same people in groups, for which [Run] and [Calibrate] then give rates. Members lists the
 // identities under each group's name. A person may be in several groups, or in none.
+//
+// A group of one person is left out: it has no impostor pair, and a report would show that person's name and errors.
 func (d *Dataset) WithGroups(members map[string][]string) (*Dataset, error) {
 	grouped := *d
 	grouped.groups, grouped.groupsOf = nil, make([][]int, len(d.people))
-	for index, name := range slices.Sorted(maps.Keys(members)) {
+	for _, name := range slices.Sorted(maps.Keys(members)) {
 		g := group{name: name}
 		for _, identity := range members[name] {
 			person, known := d.places[identity]
 			if !known {
 				return nil, fmt.Errorf("the group %q lists %q, who has no embedding", name, identity)
 			}
-			if !slices.Contains(grouped.groupsOf[person], index) {
-				g.people, grouped.groupsOf[person] = append(g.people, person), append(grouped.groupsOf[person], index)
-			}
+			g.people = append(g.people, person)
 		}
 		slices.Sort(g.people)
+		if g.people = slices.Compact(g.people); len(g.people) < 2 {
+			continue
+		}
+		for _, person := range g.people {
+			grouped.groupsOf[person] = append(grouped.groupsOf[person], len(grouped.groups))
+		}
 		grouped.groups = append(grouped.groups, g)
+	}
+	if len(members) > 0 && len(grouped.groups) == 0 {
+		return nil, errors.New("no group has two people, so there is nothing to compare within one")
 	}
 	return &grouped, nil
 }

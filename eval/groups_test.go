@@ -79,18 +79,21 @@ func TestMoreKeysAreNoMoreEvidence(t *testing.T) {
 
 func TestGroupNamesStayText(t *testing.T) {
 	const name = "a=<script>\x1b[2J"
-	result, err := Run(t.Context(), inGroups(t, unevenPeople(), map[string][2]int{name: {0, 30}, "b=alone": {0, 1}}), []core.Scheme{{}}, nil, Options{})
+	people := unevenPeople()
+	people[0], people[1] = people[0][:1], people[1][:1] // too few to enrol
+	result, err := Run(t.Context(), inGroups(t, people, map[string][2]int{name: {0, 30}, "b=pairless": {0, 2}, "c=alone": {2, 3}}), []core.Scheme{{}}, nil, Options{Enroll: 2})
 	require.NoError(t, err)
 	var text, page strings.Builder
 	require.NoError(t, result.WriteText(&text))
 	require.NoError(t, result.WriteHTML(&page))
 	assert.Contains(t, text.String(), "a=<script>\uFFFD[2J")
-	assert.Regexp(t, `b=alone +- +\S+ +1 +0 `, text.String())
+	assert.Regexp(t, `b=pairless +- +- +2 +0 `, text.String())
+	assert.NotContains(t, text.String(), "alone")
 	assert.Contains(t, page.String(), "a=&lt;script&gt;")
 	assert.NotContains(t, page.String(), "<script")
 	encoded, err := json.Marshal(result)
 	require.NoError(t, err)
-	assert.Contains(t, string(encoded), `{"name":"b=alone","people":1,"fmr":null,`)
+	assert.Contains(t, string(encoded), `{"name":"b=pairless","people":2,"fmr":null,`)
 }
 
 func TestAGroupOfStrangersIsRefused(t *testing.T) {
