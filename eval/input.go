@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+
+	"github.com/faceveil/faceveil/eval/report"
 )
 
 // Input names what a report was measured on. Reports get passed on, so give files' names without their folders.
@@ -21,7 +23,7 @@ func (in Input) String() string {
 	text := "Input: "
 	for _, file := range [][2]string{{"", in.Embeddings}, {"labels from ", in.Labels}, {"groups from ", in.Groups}} {
 		if file[1] != "" {
-			text += file[0] + file[1] + ", "
+			text += file[0] + report.Printable(file[1]) + ", "
 		}
 	}
 	return text + "digest " + in.Digest + "."

@@ -26,7 +26,7 @@ func (p *Policy) Check(dim int) error {
 
 // String is a sentence for a report.
 func (p *Policy) String() string {
-	return fmt.Sprintf("Policy: %s, for the model %s, with %s and a minScore of %.4f.", p.Name, p.Model, p.Scheme, p.MinScore)
+	return fmt.Sprintf("Policy: %s, for the model %s, with %s and a minScore of %.4f.", report.Printable(p.Name), p.Model, p.Scheme, p.MinScore)
 }
 
 // PolicyResult is the errors at a policy's threshold, which serves all keys.

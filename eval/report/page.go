@@ -44,11 +44,11 @@ func (p Page) WriteHTML(w io.Writer) error {
 	return page.Execute(w, p)
 }
 
-var breakableFigure = regexp.MustCompile(`\b[\d.]+(e-\d+|–[\d.]+%)`)
+var dashed = regexp.MustCompile(`\b[\d.]+(e-\d+|–[\d.]+%)|\B--[a-z]{1,12}\b`)
 
-// prose escapes text, and keeps a browser from breaking a figure at its dash.
+// prose escapes text, and keeps a browser from breaking a figure or a flag at its dash.
 func prose(text string) template.HTML {
-	return template.HTML(breakableFigure.ReplaceAllString(template.HTMLEscapeString(text), `<span class="whole">$0</span>`))
+	return template.HTML(dashed.ReplaceAllString(template.HTMLEscapeString(text), `<span class="whole">$0</span>`))
 }
 
 // Save writes a report to a file, which it leaves alone if the report cannot be drawn.

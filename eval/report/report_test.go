@@ -25,6 +25,7 @@ func TestTextStaysText(t *testing.T) {
 
 func TestFiguresStayWhole(t *testing.T) {
 	assert.EqualValues(t, `&lt;<span class="whole">2.7e-06</span> or <span class="whole">0.3–2%</span>`, prose("<2.7e-06 or 0.3–2%"))
+	assert.EqualValues(t, `a--b <span class="whole">--crafted</span>.`, prose("a--b --crafted."))
 }
 
 func TestPlotsSurviveAwkwardData(t *testing.T) {

@@ -81,12 +81,12 @@ func (t Table) WriteText(w io.Writer) error {
 	}
 	var text strings.Builder
 	if t.Caption != "" {
-		text.WriteString(strings.Map(printable, t.Caption) + "\n")
+		text.WriteString(Printable(t.Caption) + "\n")
 	}
 	for _, row := range rows {
 		var line string
 		for column, cell := range row {
-			line += fmt.Sprintf("%*s  ", widths[column], strings.Map(printable, cell))
+			line += fmt.Sprintf("%*s  ", widths[column], Printable(cell))
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
@@ -98,7 +98,7 @@ func (t Table) WriteText(w io.Writer) error {
 func WriteText(w io.Writer, lines []string, tables ...Table) error {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(strings.Map(printable, line) + "\n")
+		text.WriteString(Printable(line) + "\n")
 	}
 	for _, table := range tables {
 		text.WriteString("\n")
@@ -110,9 +110,12 @@ func WriteText(w io.Writer, lines []string, tables ...Table) error {
 	return err
 }
 
-func printable(r rune) rune {
-	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-		return unicode.ReplacementChar
-	}
-	return r
+// Printable replaces what would steer a terminal or reorder the text around it, and bytes that are not UTF-8.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }
