@@ -75,10 +75,10 @@ func (c Calibration) findings() []string {
 }
 
 func (c Calibration) expectation() []string {
-	return []string{
+	return append([]string{
 		fmt.Sprintf("Expect an FMR of %.2e and an FNMR of %.2f%% (unprotected: %.2f%%).", c.FMR, 100*c.FNMR, 100*c.PlainFNMR),
 		fmt.Sprintf("With 95%% confidence, the FMR is %s, and the FNMR %s.", c.Expected.FMR.scientific(), c.Expected.FNMR.Percent(2)),
-	}
+	}, fewKeysNote(c.Options.Keys)...)
 }
 
 func (c Calibration) limits() []string {

@@ -39,3 +39,11 @@ func (p *PolicyResult) finding() string {
 	return fmt.Sprintf("This policy rejects %s of genuine sign-ins (95%% interval: %s), and has an FMR of %s (%s).",
 		report.Percent(p.FNMR.Rate, 2), p.FNMR.Percent(2), scientific(p.FMR.Rate), p.FMR.scientific())
 }
+
+// warning spells out an FMR that a reader would otherwise have to find in an exponent.
+func (p *PolicyResult) warning() []string {
+	if p.FMR.Rate <= 0.01 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Warning: this policy lets in %s of strangers. Check that it is for the model of these embeddings.", report.Percent(p.FMR.Rate, 1))}
+}

@@ -31,7 +31,11 @@ func (r *Result) lead() []string {
 	if r.AtPolicy == nil {
 		return nil
 	}
-	return []string{r.AtPolicy.finding(), r.AtPolicy.String()}
+	lines := append(r.AtPolicy.warning(), r.AtPolicy.finding())
+	if r.Token == PerUserToken {
+		lines = append(lines, "That FMR is for strangers who lack the user's key, and so says nothing of the threshold. Use --token stolen.")
+	}
+	return append(lines, r.AtPolicy.String())
 }
 
 func (r *Result) setting() []string {
@@ -41,11 +45,7 @@ func (r *Result) setting() []string {
 // intervalNotes says how to read this result's intervals.
 func (r *Result) intervalNotes() []string {
 	notes := []string{"Under each rate is its 95% interval, for other people like these. Rows share their people, so the gaps between rows are surer."}
-	if r.Keys == 1 {
-		notes = append(notes, "The intervals hold for this one key; with --keys 5 or more they allow for others.")
-	} else if r.Keys < 5 {
-		notes = append(notes, "So few keys say little about others, which widens the schemes' intervals; take --keys 5 or more.")
-	}
+	notes = append(notes, fewKeysNote(r.Keys)...)
 	if r.People >= 20 && r.largestShare > 0.25 {
 		notes = append(notes, fmt.Sprintf("They are wide because one person gives %s of the genuine pairs; keep about ten samples a person to narrow them.", report.Percent(r.largestShare, 0)))
 	}
@@ -55,6 +55,16 @@ func (r *Result) intervalNotes() []string {
 		}
 	}
 	return notes
+}
+
+func fewKeysNote(keys int) []string {
+	switch {
+	case keys == 1:
+		return []string{"The intervals hold for this one key; with --keys 5 or more they allow for others."}
+	case keys < 5:
+		return []string{"So few keys say little about others, which widens a scheme's intervals; take --keys 5 or more."}
+	}
+	return nil
 }
 
 func (r *Result) describeData() string {
