@@ -75,10 +75,10 @@ func (c Calibration) findings() []string {
 }
 
 func (c Calibration) expectation() []string {
-	return []string{
+	return append([]string{
 		fmt.Sprintf("Expect an FMR of %.2e and an FNMR of %.2f%% (unprotected: %.2f%%).", c.FMR, 100*c.FNMR, 100*c.PlainFNMR),
 		fmt.Sprintf("With 95%% confidence, the FMR is %s, and the FNMR %s.", c.Expected.FMR.scientific(), c.Expected.FNMR.Percent(2)),
-	}
+	}, fewKeysNote(c.Options.Keys)...)
 }
 
 func (c Calibration) limits() []string {
@@ -93,9 +93,12 @@ func (c Calibration) setting() []string {
 	}
 }
 
-// warning speaks up when crafted tries take rejections past the 5% that suits a sign-in.
+// TolerableFNMR is the share of rejections that still suits a sign-in.
+const TolerableFNMR = 0.05
+
+// warning speaks up when crafted tries take rejections past that.
 func (c Calibration) warning() []string {
-	if c.DecidedBy != CraftedTries || c.FNMR <= 0.05 {
+	if c.DecidedBy != CraftedTries || c.FNMR <= TolerableFNMR {
 		return nil
 	}
 	return []string{

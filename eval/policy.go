@@ -26,7 +26,7 @@ func (p *Policy) Check(dim int) error {
 
 // String is a sentence for a report.
 func (p *Policy) String() string {
-	return fmt.Sprintf("Policy: %s, for the model %s, with %s and a minScore of %.4f.", p.Name, p.Model, p.Scheme, p.MinScore)
+	return fmt.Sprintf("Policy: %s, for the model %s, with %s and a minScore of %.4f.", report.Printable(p.Name), p.Model, p.Scheme, p.MinScore)
 }
 
 // PolicyResult is the errors at a policy's threshold, which serves all keys.
@@ -38,4 +38,12 @@ type PolicyResult struct {
 func (p *PolicyResult) finding() string {
 	return fmt.Sprintf("This policy rejects %s of genuine sign-ins (95%% interval: %s), and has an FMR of %s (%s).",
 		report.Percent(p.FNMR.Rate, 2), p.FNMR.Percent(2), scientific(p.FMR.Rate), p.FMR.scientific())
+}
+
+// warning spells out an FMR that a reader would otherwise have to find in an exponent.
+func (p *PolicyResult) warning() []string {
+	if p.FMR.Rate <= 0.01 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Warning: this policy lets in %s of strangers. Check that it is for the model of these embeddings.", report.Percent(p.FMR.Rate, 1))}
 }
