@@ -221,7 +221,16 @@ func TestASummaryRowIsFoundByItsValues(t *testing.T) {
 	}
 	copies, err := json.Marshal(slices.Repeat(people[:1], 5))
 	require.NoError(t, err)
-	for _, file := range []string{sheet(people...), string(copies)} {
+	shifted := func(by float32) (rows [][]float32) { // one row may then happen to have no negative value, or the largest
+		for i, row := range people {
+			rows = append(rows, slices.Clone(row))
+			for j := range row {
+				rows[i][j] += by + float32(i%2)*by*by
+			}
+		}
+		return rows
+	}
+	for _, file := range []string{sheet(people...), string(copies), sheet(shifted(0.15)...), sheet(shifted(1)...)} {
 		_, err := scanWith(Options{}, file)
 		require.NoError(t, err)
 	}

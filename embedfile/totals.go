@@ -1,5 +1,7 @@
 package embedfile
 
+import "math"
+
 // totals finds a summary row by its values, whatever it is called.
 type totals struct {
 	sums          []float64
@@ -13,11 +15,12 @@ func (t *totals) add(row []float32) {
 	}
 }
 
-// sumsUp reports whether a row that was added summarises the others. It may be
-// their sum or mean, or lie to one side as no face does: a maximum or minimum of their mean, a deviation of zero.
+// sumsUp reports whether a row that was added summarises the others. It may be their sum or mean. Among values of both
+// signs it may also lie to one side as no face does: a maximum or minimum of their mean, a deviation of zero.
 func (t *totals) sumsUp(row []float32) bool {
 	var own, sum, offSum, offMean float64 // squared lengths
-	var above, below, negative, negativeMean bool
+	var signs float64
+	var above, below, negative bool
 	others := t.rows - 1
 	for i, v := range row {
 		value, rest := float64(v), t.sums[i]-float64(v)
@@ -25,7 +28,7 @@ func (t *totals) sumsUp(row []float32) bool {
 		own, sum = own+value*value, sum+rest*rest
 		offSum, offMean = offSum+(value-rest)*(value-rest), offMean+fromMean*fromMean
 		above, below = above || fromMean > 0, below || fromMean < 0
-		negative, negativeMean = negative || value < 0, negativeMean || rest < 0
+		negative, signs = negative || value < 0, signs+math.Copysign(1, rest)
 	}
 	spread := (t.squares - own - sum/others) / others // none among copies of one row, each of which is their mean
 	// The tolerance is for rounding. A sample lies about as far from the mean as the others do, and one of many copies
@@ -34,6 +37,6 @@ func (t *totals) sumsUp(row []float32) bool {
 	if len(row) < minPlausible {
 		tolerance = 1e-10 // a short row can come close by chance
 	}
-	oneSided := len(row) > maxToy && (above != below || negativeMean && !negative)
+	oneSided := len(row) > maxToy && math.Abs(signs) < 0.4*float64(len(row)) && (above != below || !negative)
 	return others >= 2 && (offSum < tolerance*sum || spread > 1e-9*own && (offMean < tolerance*spread || oneSided))
 }
