@@ -38,7 +38,7 @@ func (c *collector) doubtShape(rows []row) error {
 	case wholeEdges && to-from == 1:
 		return errors.New(longTable)
 	case wholeEdges && (isModelLength(to-from) || !c.couldBeReshaped(count, width)):
-		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box; --dim %d leaves them out", to-from)
+		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box\nhint: --dim %d leaves them out", to-from)
 	case c.couldBeReshaped(count, width):
 		doubt = fmt.Sprintf("%d rows of %d values could be transposed or wrapped; save one embedding a row", count, width)
 	case width%usualStep != 0 && (width > maxToy || c.margin):

@@ -31,7 +31,7 @@ func readEmbeddings(_ js.Value, args []js.Value) any {
 		return nil
 	})
 	if err != nil {
-		return strings.Replace(err.Error(), "\nhint: ", ". On the command line, ", 1)
+		return strings.ReplaceAll(err.Error(), "\nhint: ", ". On the command line, ")
 	}
 	return rows
 }
