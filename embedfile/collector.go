@@ -26,6 +26,7 @@ type collector struct {
 	model         string   // as lines of faceveil-embed name it
 	labels        []string // from where Options.Identity says
 	rows, width   int
+	announced     int  // rows of a model's length that a header promises, so that none need be held to count them
 	loose, margin bool // only line ends mark the rows; a cell beside the first one's values could be a lost one
 	held          []row
 	from, to      int // the part of each row that is the embedding; to is 0 until that is settled
@@ -60,7 +61,7 @@ func (c *collector) add(r row) error {
 	}
 	c.held = append(c.held, row{values: slices.Clone(r.values), line: r.line})
 	// Past these counts the rows are no transposed table, and a long row is no flat run.
-	if c.rows > core.MaxDim || isModelLength(c.width) && c.rows > slices.Max(modelLengths) || c.width > core.MaxDim && c.rows > 1 {
+	if c.rows > core.MaxDim || isModelLength(c.width) && max(c.rows, c.announced) > slices.Max(modelLengths) || c.width > core.MaxDim && c.rows > 1 {
 		return c.settle()
 	}
 	return nil

@@ -102,6 +102,9 @@ func (c *collector) scanRows(r *bufio.Reader, h npyHeader) (err error) {
 	if h.fortran {
 		raw, err = h.readWhole(r)
 	}
+	if isModelLength(h.cols) {
+		c.announced = h.rows
+	}
 	values := make([]float32, h.cols)
 	for i := 0; i < h.rows && err == nil; i++ {
 		if h.fortran {

@@ -26,7 +26,7 @@ var (
 
 // doubtShape refuses the first rows of a file if they could be something else than one embedding each.
 func (c *collector) doubtShape(rows []row) error {
-	count, width := len(rows), len(rows[0].values)
+	count, width := max(len(rows), c.announced), len(rows[0].values)
 	from, to := withoutWholeEdges(rows)
 	wholeEdges := width%usualStep != 0 && to-from < width && (to-from)*count >= minPlausible
 	var doubt string

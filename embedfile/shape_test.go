@@ -137,3 +137,16 @@ func TestWholeNumbersMayIncludeANegativeZero(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, rows[0], 16)
 }
+
+func TestAnArraysHeaderCountsItsRows(t *testing.T) {
+	rows := slices.Concat(synthetic.New(1, 128).People(513, 1, 0.8)...)
+	values := slices.Concat(rows...)
+	for i := range values {
+		values[i] *= 3 // normalised rows are in no doubt
+	}
+	got, err := scanWith(Options{}, string(npyFile("<f4", "False", "513, 128", values)))
+	require.NoError(t, err)
+	assert.Equal(t, values, slices.Concat(got...))
+	_, err = scanWith(Options{}, string(npyFile("<f4", "False", "512, 128", values[128:])))
+	require.ErrorContains(t, err, "transposed")
+}
