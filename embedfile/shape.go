@@ -26,7 +26,7 @@ var (
 
 // doubtShape refuses the first rows of a file if they could be something else than one embedding each.
 func (c *collector) doubtShape(rows []row) error {
-	count, width := len(rows), len(rows[0].values)
+	count, width := max(len(rows), c.announced), len(rows[0].values)
 	from, to := withoutWholeEdges(rows)
 	wholeEdges := width%usualStep != 0 && to-from < width && (to-from)*count >= minPlausible
 	var doubt string
@@ -38,7 +38,7 @@ func (c *collector) doubtShape(rows []row) error {
 	case wholeEdges && to-from == 1:
 		return errors.New(longTable)
 	case wholeEdges && (isModelLength(to-from) || !c.couldBeReshaped(count, width)):
-		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box; --dim %d leaves them out", to-from)
+		doubt = fmt.Sprintf("whole numbers at the rows' ends could be ids, labels or a box\nhint: --dim %d leaves them out", to-from)
 	case c.couldBeReshaped(count, width):
 		doubt = fmt.Sprintf("%d rows of %d values could be transposed or wrapped; save one embedding a row", count, width)
 	case width%usualStep != 0 && (width > maxToy || c.margin):
