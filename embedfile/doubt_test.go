@@ -71,6 +71,9 @@ func twoReadings() map[string]twoReading {
 		"small last score":    {eachFace("%v,0.01"), "--column", Options{Column: "1-128"}},
 		"15 more fractions":   {eachFace("%v" + strings.Repeat(",0.25", 15)), "--column", Options{Column: "1-128"}},
 		"two series":          {numbered("x", 136) + "," + numbered("e", 128) + "\n" + eachFace(strings.Repeat("0.5,", 136)+"%v"), "--column", Options{Column: "e"}},
+		"two series in JSON": {linesOf(faces, func(_ int, face []float32) string {
+			return "{" + strings.ReplaceAll(linesOf(face, func(j int, v float32) string { return fmt.Sprintf(`"x%d":0.5,"e%[1]d":%v,`, j, v) }), "\n", "") + "}"
+		}), "--column", Options{Column: "e"}},
 		"two fields":          {eachFace(`{"face_vector":[%v],"voice_vector":[1,2]}`), "--column", Options{Column: "face_vector"}},
 		"two list columns":    {"a,b\n" + eachFace(`"[1,2,`+commas(faces[0])+`]","[%v]"`), "--column", Options{Column: "b"}},
 		"opencv matrix":       {`{"features":{"rows":3,"cols":128,"data":[` + commas(flat) + `]}}`, "flat tensor", dim},
@@ -143,11 +146,12 @@ func TestAShapeBesideFourStrangers(t *testing.T) {
 	}
 }
 
-func TestFieldsThatOnlySoundLikeTheEmbeddingOrLandmarks(t *testing.T) {
+func TestNamesThatOnlySoundSpecial(t *testing.T) {
 	long := strings.Repeat("ab12", 32)
 	for _, file := range []string{
 		eachFace(`{"vector_id":"` + long + `","values":[%v]}`),
 		eachFace(`{"feature_path":"/` + long + `","embedding":[%v]}`),
+		fmt.Sprintf(`{"0":[%s],"alice":[%s],"bo":[%s]}`, commas(faces[0]), commas(faces[1]), commas(faces[2])),
 		eachFace(`{"data":"` + long + `","face":[%v]}`),
 		"{" + strings.Replace(eachFace(`"%i.jpg":[%v],`), `"0`, `"landmark`, 1) + "}",
 		"{" + strings.Replace(eachFace(`"%i.jpg":[%v],`), `"0`, `"vector`, 1) + "}",

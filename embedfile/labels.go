@@ -121,7 +121,7 @@ func (o Options) fromColumns(header []string, sheet []record) (found []string, _
 			continue
 		case found != nil && !groupAlike(found, identities):
 			return nil, errors.New("several columns could name the person" + identityHint + ", or 1-2 for two together")
-		case found == nil || strings.Trim(found[0], "0123456789") == "": // a name serves the groups' file better than a number
+		case found == nil || isDigits(found[0]): // a name serves the groups' file better than a number
 			found = identities
 		}
 		known = known || slices.Contains(likely, column)

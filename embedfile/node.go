@@ -120,6 +120,8 @@ func gather(items []node, line int) node {
 func byRank(a, b node) int       { return a.rank - b.rank }
 func byNameLength(a, b node) int { return len(a.name) - len(b.name) }
 
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
 func named(name, wanted string) bool { return wanted != "" && strings.EqualFold(name, wanted) }
 
 // ranked raises a member's rank for its name.
@@ -156,7 +158,8 @@ func onlyOne(candidates []node) node {
 }
 
 func (p *parser) object(members []node, line int) (node, error) {
-	if members[0].name == "0" && slices.IsSortedFunc(members, func(a, b node) int { return cmp.Compare(a.name, b.name) }) {
+	if members[0].name == "0" && slices.IsSortedFunc(members, func(a, b node) int { return cmp.Compare(a.name, b.name) }) &&
+		!slices.ContainsFunc(members, func(m node) bool { return !isDigits(m.name) }) {
 		slices.SortStableFunc(members, byNameLength) // a writer that sorts its keys puts "10" before "2"
 	}
 	names, texts := make([]string, len(members)), make([]string, len(members))
@@ -205,6 +208,9 @@ func (p *parser) fields(members []node, names []string, line int) node {
 		if slices.ContainsFunc(items, func(item node) bool { return item.isNumber }) {
 			n := list(nil, items, line)
 			n.rows[0].err, n.numbered, p.cost = cmp.Or(numbered.err, n.rows[0].err), true, p.cost-(nodeCost-1)*len(items)
+			if numbered.wanted {
+				n.rank = rankWanted
+			}
 			return n
 		}
 	}
