@@ -129,10 +129,7 @@ func TestTwoReadingsAreRefusedUntilAnOptionSettlesThem(t *testing.T) {
 }
 
 func TestAShapeBesideFourStrangers(t *testing.T) {
-	var flat []float32
-	for _, value := range slices.Concat(slices.Concat(synthetic.New(1, 128).People(4, 1, 0.8)...)...) {
-		flat = append(flat, 3*value)
-	}
+	flat := slices.Concat(unnormalised(strangers(4, 128))...)
 	for shape, isTensor := range map[string]bool{
 		`"size":[4,128]`: true, `"embedding_dim":128`: true, `"tensorShape":{"dim":[{"size":"4"},{"size":"128"}]}`: true,
 		`"embedding_shape":[1,512]`: false, `"image_size":192`: false, `"size":[128,128]`: false,
@@ -225,14 +222,8 @@ func TestASummaryRowIsFoundByItsValues(t *testing.T) {
 	}
 	copies, err := json.Marshal(slices.Repeat(people[:1], 5))
 	require.NoError(t, err)
-	shifted := func(by float32) (rows [][]float32) { // one row may then happen to have no negative value, or the largest
-		for i, row := range people {
-			rows = append(rows, slices.Clone(row))
-			for j := range row {
-				rows[i][j] += by + float32(i%2)*by*by
-			}
-		}
-		return rows
+	shifted := func(by float32) [][]float32 { // one row may then happen to have no negative value, or the largest
+		return mapped(people, func(i, j int) float32 { return people[i][j] + by + float32(i%2)*by*by })
 	}
 	for _, file := range []string{sheet(people...), string(copies), sheet(shifted(0.15)...), sheet(shifted(1)...)} {
 		_, err := scanWith(Options{}, file)

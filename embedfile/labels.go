@@ -77,15 +77,14 @@ func (o Options) fromSheet(data []byte, otherwise rune, rows int) ([]string, err
 	if err != nil || len(sheet) == 0 {
 		return nil, cmp.Or(err, errors.New("the file has no labels"))
 	}
-	// pandas heads its index with nothing, and a Series with 0. A line that has somebody's label is no header.
+	// pandas heads its index with nothing, and a Series with 0. A line that has somebody's label is no header,
+	// unless --identity 0, which is no column's number, says that it is.
 	surplus := max(len(sheet)-rows, 0)
 	header := sheet[max(surplus-1, 0)].cells
 	headed := slices.ContainsFunc(header, func(cell string) bool {
-		isLabel := func(r record) bool {
-			return o.Identity != "0" && (foldersOf(r.cells[0])[0] == cell || slices.Contains(r.cells, cell))
-		}
+		isLabel := func(r record) bool { return foldersOf(r.cells[0])[0] == cell || slices.Contains(r.cells, cell) }
 		asSurplus := cell == "" || len(header) == 1 && (cell == "0" || cell[0] == '#') || named(cell, o.Identity)
-		return (labelsHeader.MatchString(cell) || surplus > 0 && asSurplus) && !slices.ContainsFunc(sheet[max(surplus, 1):], isLabel)
+		return (labelsHeader.MatchString(cell) || surplus > 0 && asSurplus) && (o.Identity == "0" || !slices.ContainsFunc(sheet[max(surplus, 1):], isLabel))
 	})
 	if headed && surplus > 0 {
 		return o.fromColumns(header, sheet[surplus:])

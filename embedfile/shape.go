@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	usualStep = 32 // divides the length of nearly every model's embedding
-	maxToy    = 30 // so few values are no model's with a column more or less
+	usualStep = 32  // divides the length of nearly every model's embedding
+	maxToy    = 30  // so few values are no model's with a column more or less
+	maxSingle = 192 // a longer run could be several embeddings
 	longTable = "this looks like a long table, with a line for each value; pivot it to one embedding a row"
 	// The vectors of package fingerprint have any length, and end in so many values of this size.
 	ballastDim, ballastValue = 256, 0.01 / 16
@@ -69,7 +70,7 @@ func (c *collector) couldBeReshaped(count, width int) bool {
 func couldBeFlat(values []float32) bool {
 	parts := slices.Collect(slices.Chunk(values, 128))
 	likeFirst := func(part []float32) bool { return alike(parts[0], part, 0.4) }
-	return len(values) > 192 &&
+	return len(values) > maxSingle &&
 		(len(values) != 512 || isComplete(parts[0]) || isComplete(values[:256]) || slices.ContainsFunc(parts[1:], likeFirst))
 }
 
@@ -93,7 +94,7 @@ func hasShape(members []node, values []float32) bool {
 		other := float32(len(values)) / n
 		return min(n, other) > 1 && isWhole(other) && (isModelLength(int(n)) || isModelLength(int(other)))
 	}
-	return len(values) > 192 && !isComplete(values) && slices.ContainsFunc(members, func(m node) bool {
+	return len(values) > maxSingle && !isComplete(values) && slices.ContainsFunc(members, func(m node) bool {
 		nested := m.rows == nil && m.texts != nil && strings.HasSuffix(strings.ToLower(m.name), "shape") // as TensorFlow's
 		axes, cells := pick(m.rows, 0)[0].values, float32(1)
 		for _, axis := range axes {

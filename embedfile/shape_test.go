@@ -139,11 +139,7 @@ func TestWholeNumbersMayIncludeANegativeZero(t *testing.T) {
 }
 
 func TestAnArraysHeaderCountsItsRows(t *testing.T) {
-	rows := slices.Concat(synthetic.New(1, 128).People(513, 1, 0.8)...)
-	values := slices.Concat(rows...)
-	for i := range values {
-		values[i] *= 3 // normalised rows are in no doubt
-	}
+	values := slices.Concat(unnormalised(strangers(513, 128))...)
 	got, err := scanWith(Options{}, string(npyFile("<f4", "False", "513, 128", values)))
 	require.NoError(t, err)
 	assert.Equal(t, values, slices.Concat(got...))

@@ -133,8 +133,11 @@ func (t *table) findLayout(first record) (err error) {
 	}
 	t.first, t.width = slices.Clone(first.cells), max(len(first.cells), len(header))
 	t.identity, t.values = findColumns(t.Identity, header, t.width), findColumns(t.Column, header, t.width)
-	if value, _ := parseNumber(pick(t.first, pick(t.identity, 0)...)[0]); t.identity != nil && !isWhole(value) { // "1" heads no labels
-		t.identity = findColumns(t.Identity, nil, t.width)
+	if t.identity != nil {
+		// Where the column that is headed "1" holds values, the flag means the first column.
+		if value, _ := parseNumber(pick(t.first, t.identity...)[0]); !isWhole(value) {
+			t.identity = findColumns(t.Identity, nil, t.width)
+		}
 	}
 	cells, names := make([]node, t.width), make([]string, t.width)
 	for _, i := range where(t.width, func(i int) bool { return !slices.Contains(t.identity, i) }) {

@@ -179,7 +179,6 @@ func insertCatchesUp(t *testing.T, store server.Store) {
 	}
 }
 
-// The handler refuses most of these before it writes, but in a race only the statement stands in the way.
 func insertsManyTombstones(t *testing.T, store server.Store) {
 	rows := make([]protocol.Row, 250)
 	for i := range rows {
@@ -197,6 +196,7 @@ func insertsManyTombstones(t *testing.T, store server.Store) {
 	}
 }
 
+// The handler refuses most of these before it writes, but in a race only the statement stands in the way.
 func countRefusesByItself(t *testing.T, store server.Store) {
 	for name, c := range map[string]struct {
 		history protocol.Attempts
