@@ -30,6 +30,7 @@ type header struct {
 	separator      rune
 	onlyKnownNames bool
 	saysDown       bool
+	hasNBISNames   bool
 }
 
 // parseHeader returns nil for a line that is only a title.
@@ -38,6 +39,7 @@ func parseHeader(line string) (*header, error) {
 	h := &header{separator: separatorOf(line), onlyKnownNames: true}
 	names := split(line, h.separator)
 	h.width, h.saysDown = len(names), slices.Contains(names, yDown)
+	h.hasNBISNames = slices.Contains(names, "theta") || slices.Contains(names, "quality")
 	for i, synonyms := range columnNames {
 		h.columns[i] = slices.IndexFunc(names, func(name string) bool { return slices.Contains(synonyms, name) })
 	}

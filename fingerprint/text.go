@@ -150,12 +150,12 @@ func isType(cell string) bool {
 
 // convertXYT reads the rows as mindtct's if they are. Under a header, someone may have converted them already.
 func (r *textReader) convertXYT() error {
-	convert := xytConversion(r.minutiae)
-	switch {
-	case convert == nil || !r.graded || r.qualities < len(r.minutiae) || r.header != nil && r.header.saysDown:
-		return nil
-	case r.header != nil:
+	convert, hasQualities := xytConversion(r.minutiae), r.graded && r.qualities == len(r.minutiae)
+	if h := r.header; convert != nil && h != nil && !h.saysDown && (hasQualities || h.hasNBISNames) {
 		return errHeaderOnXYT
+	}
+	if convert == nil || r.header != nil || !hasQualities {
+		return nil
 	}
 	for i, m := range r.minutiae {
 		r.minutiae[i] = convert(m)

@@ -15,7 +15,7 @@ const (
 )
 
 var errHeaderOnXYT = errors.New("these look like the rows of an NBIS .xyt under a header, so it is unclear which way y runs: " +
-	"remove the header, or call the column `y_down` if they have been converted")
+	"give the file as mindtct wrote it, or call the column `y_down` if y is flipped and 180° added to the angles")
 
 // xytConversion returns the function that brings mindtct's minutiae to our conventions,
 // or nil if their angles are not of exactly one of its forms.

@@ -3,6 +3,7 @@ package fingerprint
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -58,6 +59,13 @@ func TestXYTUnderAHeaderIsRefused(t *testing.T) {
 			_, err := Read(strings.NewReader(header + "\n" + mindtctRows(m1)))
 			require.ErrorIs(t, err, errHeaderOnXYT, header)
 		}
+	}
+	for header, row := range map[string]string{
+		"x y theta": "$1 $2 $3", "x,y,theta,type,quality": "$1,$2,$3,1,$4", "x,y,quality,angle": "$1,$2,$4,$3",
+	} {
+		rows := regexp.MustCompile(`(\S+) (\S+) (\S+) (\S+)`).ReplaceAllString(mindtctRows(false), row)
+		_, err := Read(strings.NewReader(header + "\n" + rows))
+		require.ErrorIs(t, err, errHeaderOnXYT, header)
 	}
 	_, err := Read(strings.NewReader("x y t q\n" + mindtctRows(false)))
 	require.ErrorContains(t, err, "no angle")
