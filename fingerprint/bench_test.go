@@ -15,7 +15,7 @@ var benchmarkSizes = []int{300, 3000}
 
 // untrained has the size and cost of a trained model, without the wait.
 func untrained(tb testing.TB, size int) *Model {
-	return &Model{prints: cylinderCodes(trainingPrints(tb, size)), axes: make([]int16, size*(size-1))}
+	return newModel(cylinderCodes(trainingPrints(tb, size)), make([]int16, size*(size-1)))
 }
 
 // BenchmarkPrint goes from the text of a print to its vector, with no model, at a usual count of minutiae and the most.

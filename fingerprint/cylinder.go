@@ -43,6 +43,9 @@ func newCylinderCode(cylinders []cylinder) cylinderCode {
 
 // describe returns the cylinders of those points that have enough of the print around them, up to a limit.
 func describe(points []point, limit int) []cylinder {
+	if len(points) == 0 {
+		return nil
+	}
 	t, outline := tables(), convexHull(points)
 	cylinders := make([]cylinder, 0, min(len(points), limit))
 	var neighbours []point

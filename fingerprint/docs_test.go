@@ -54,8 +54,11 @@ func accuracyTable(t *testing.T, sets map[string]printSet) string {
 	}
 	scheme := builtinPolicy(t).Scheme
 	var means []float64
+	var withPreset float64
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		rates := slices.Concat(equalErrorRates(t, sets[name].dataset(t, anySize), eval.Options{Enroll: 3}, scheme), papersTable(t, sets[name]))
+		ofDefault := equalErrorRates(t, sets[name].dataset(t, anySize), eval.Options{Enroll: 3}, scheme, "sign")
+		rates := slices.Concat(ofDefault[:2], papersTable(t, sets[name]))
+		withPreset += ofDefault[2] / float64(len(sets))
 		if slices.Contains(tuningSets, name) {
 			name += " (tuning)"
 		}
@@ -66,6 +69,7 @@ func accuracyTable(t *testing.T, sets map[string]printSet) string {
 		}
 	}
 	row("Mean", means)
+	manual.Says(t, page, "preset of `sign` would give the default %.2f.", 100*withPreset)
 	manual.Says(t, "../README.md", "%.1f%% equal error rate protected", 100*means[1])
 	assert.LessOrEqual(t, means[0], 0.04)
 	assert.LessOrEqual(t, means[1]-means[0], 0.003)
@@ -114,7 +118,7 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 		if trial.name == usual.name {
 			assert.LessOrEqual(t, max(outcomes[0].strangersAccepted.percent(), outcomes[1].strangersAccepted.percent()), 0.01)
 			reported := outcomes[1]
-			manual.Says(t, "../README.md", "the built-in policy refuses %.0f%% of owners", reported.ownersRefused.percent())
+			manual.Says(t, "../README.md", "refuses %.0f%% of owners' tries", reported.ownersRefused.percent())
 			assert.Contains(t, builtinPolicy(t).Note, fmt.Sprintf("%.1f%% of owners were refused, %d of %d strangers",
 				reported.ownersRefused.percent(), reported.strangersAccepted.count, reported.strangersAccepted.of))
 		}
@@ -134,8 +138,35 @@ func policyTable(t *testing.T, sets map[string]printSet) string {
 	looser := builtinPolicy(t)
 	manual.Says(t, page, "a cosine of %v,", looser.MinCosine)
 	looser.MinCosine = 0.16
-	manual.Says(t, page, "At 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, tuning))
+	manual.Says(t, page, "at 0.16, invented prints lead into %.1f%% of the tuning accounts", newJudge(t, looser).guessedShare(fromOthers, tuning))
 	return table.String()
+}
+
+func TestDocsOnStrangersFromEverySet(t *testing.T) {
+	j, all := newJudge(t, builtinPolicy(t)), pooled(slices.Collect(maps.Values(readFVC(t, ".iso"))))
+	vectors := all.vectors(whole, 0)
+	accounts := j.accounts(all, usual.enrolled, vectors)
+	var accepted share
+	likeness := map[[2]int]float64{} // by pair of fingers
+	for i, s := range all {
+		probe := j.template(vectors[i])
+		for _, a := range accounts {
+			if probe == nil || a.template == nil || a.finger == s.finger {
+				continue
+			}
+			passes := j.passes(a.template, probe)
+			if accepted.add(passes); passes {
+				pair := [2]int{min(a.finger, s.finger), max(a.finger, s.finger)}
+				likeness[pair] = max(likeness[pair], Similarity(s.print, all[a.samples[0]].print))
+			}
+		}
+	}
+	t.Log(likeness)
+	require.Len(t, likeness, 1)
+	for _, score := range likeness {
+		assert.Greater(t, score, 2.0*leastResemblance/scoreUnit)
+	}
+	manual.Says(t, page, "%d of %d strangers' tries pass, all between two fingers that MCC also matches", accepted.count, accepted.of)
 }
 
 func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
@@ -171,16 +202,17 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 				}
 			}
 			if s.impression == 1 {
-				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points), rng)))
-				ampleSizes = append(ampleSizes, len(patchOf(amplePairs)(minutiaeOf(s.print.points), rng)))
+				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points()), rng)))
+				ampleSizes = append(ampleSizes, len(patchOf(amplePairs)(minutiaeOf(s.print.points()), rng)))
 			}
 		}
 	}
 	slices.Sort(sizes)
 	manual.Says(t, page, "fewer than about %d minutiae", sizes[len(sizes)/2])
 	slices.Sort(ampleSizes)
-	manual.Says(t, page, "under about %d minutiae", ampleSizes[len(ampleSizes)/2])
+	manual.Says(t, "spec.md", "under about %d minutiae", ampleSizes[len(ampleSizes)/2])
 	manual.Says(t, page, "%.0f%% were refused as too small and %.0f%% as too unlike", small.percent(), unlike.percent())
+	manual.Says(t, "../README.md", "asks %.0f%% of enrolments to scan again", small.percent()+unlike.percent())
 	manual.Says(t, page, "would refuse %.0f%% of their owners' tries", refusedLater.percent())
 	manual.Says(t, page, "another finger in a run %.1f%% of the time", mixesTaken.percent())
 }
@@ -189,12 +221,13 @@ func TestDocsOnWhomAModelRefuses(t *testing.T) {
 	sets := readFVC(t, ".iso")
 	var ownersLost, strangersTaken share
 	for name, set := range sets {
-		own, others := mustTrain(t, set.training().prints()), &Model{}
+		var trained []*cylinderCode
 		for other := range sets {
 			if other != name {
-				others.prints = append(others.prints, cylinderCodes(sets[other].training().prints())...)
+				trained = append(trained, cylinderCodes(sets[other].training().prints())...)
 			}
 		}
+		own, others := mustTrain(t, set.training().prints()), newModel(trained, nil)
 		for _, probe := range set.test() {
 			code := probe.print.cylinderCode()
 			strangersTaken.add(others.knows(code, others.scores(code)))

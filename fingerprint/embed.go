@@ -21,7 +21,10 @@ func Embed(p *Print) ([]float32, error) {
 	vector, pairs := embedAnySize(p)
 	if pairs < fewestPairs {
 		return nil, fmt.Errorf("%w: its %d minutiae count as %d pairs, and it needs %d; scan more of the finger",
-			ErrTooSmall, len(p.points), pairs, fewestPairs)
+			ErrTooSmall, len(p.points()), pairs, fewestPairs)
+	}
+	if err := checkUnits(p.points()); err != nil {
+		return nil, err
 	}
 	return vector, nil
 }
@@ -29,9 +32,9 @@ func Embed(p *Print) ([]float32, error) {
 // embedAnySize also returns how many pairs the print counts as.
 func embedAnySize(p *Print) (vector []float32, count int64) {
 	t := tables()
-	pairs := t.pairsOf(p.points)
+	pairs := t.pairsOf(p.points())
 	values, count := t.spectrum(pairs), t.effectiveCount(pairs)
-	addBallast(values, p.points, count)
+	addBallast(values, p.points(), count)
 	return unitVector(values), count
 }
 

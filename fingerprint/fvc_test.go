@@ -155,7 +155,7 @@ func TestRealRecordsAndTheirTextsAgree(t *testing.T) {
 	for name, set := range readFVC(t, ".iso") {
 		require.Len(t, texts[name], len(set))
 		for i, s := range set {
-			if !slices.Equal(s.print.points, texts[name][i].print.points) {
+			if !slices.Equal(s.print.points(), texts[name][i].print.points()) {
 				t.Errorf("%s %d_%d differs", name, s.finger, s.impression)
 			}
 		}

@@ -90,9 +90,9 @@ func cosine(a, b []float32) float64 {
 
 // printOf is what someone can make of a training print who has the model file.
 func printOf(code *cylinderCode) *Print {
-	p := &Print{code: new(lazyCode)}
-	p.code.once.Do(func() { p.code.cylinderCode = *code })
-	return p
+	i := &impression{code: *code}
+	i.described.Do(func() {})
+	return &Print{hide(i)}
 }
 
 // scattered returns minutiae at random, as no finger has them.
@@ -104,8 +104,8 @@ func scattered(seed uint64, count, width, height int) (minutiae []Minutia) {
 	return minutiae
 }
 
-func pairsIn(p *Print) int64 { return tables().effectiveCount(tables().pairsOf(p.points)) }
+func pairsIn(p *Print) int64 { return tables().effectiveCount(tables().pairsOf(p.points())) }
 
 func withoutBallast(p *Print) []float32 {
-	return unitVector(tables().spectrum(tables().pairsOf(p.points)))
+	return unitVector(tables().spectrum(tables().pairsOf(p.points())))
 }

@@ -30,16 +30,25 @@ const (
 
 // Model maps the prints of a closed set of fingers to vectors. It holds the descriptors of its training prints,
 // so it is biometric data, and prints as redacted. Train and ReadModel make one. It is safe for concurrent use.
-type Model struct {
+type Model struct{ hidden[training] }
+
+type training struct {
 	prints []*cylinderCode
 	axes   []int16 // the eigenvectors one after another, in units
 }
+
+func newModel(prints []*cylinderCode, axes []int16) *Model {
+	return &Model{hide(&training{prints, axes})}
+}
+
+func (m *Model) prints() []*cylinderCode { return m.reveal().prints }
+func (m *Model) axes() []int16           { return m.reveal().axes }
 
 // Format keeps the descriptors out of logs.
 func (Model) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "fingerprint.Model(redacted)") }
 
 // Dim is the length of the model's vectors: 255 more than the number of training prints.
-func (m *Model) Dim() int { return len(m.prints) - 1 + ballastDim }
+func (m *Model) Dim() int { return len(m.prints()) - 1 + ballastDim }
 
 // ErrUnknownFinger is the refusal of a print that a Model cannot tell from a stranger's.
 var ErrUnknownFinger = errors.New("the print resembles no finger that the model was trained on")
@@ -50,6 +59,9 @@ var ErrUnknownFinger = errors.New("the print resembles no finger that the model 
 // It returns ErrUnknownFinger unless the print resembles one of the training prints. A credential from any other
 // print would mostly refuse its owner, and let strangers in.
 func (m *Model) Embed(p *Print) ([]float32, error) {
+	if err := checkUnits(p.points()); err != nil {
+		return nil, err
+	}
 	code := p.cylinderCode()
 	scores := m.scores(code)
 	if !m.knows(code, scores) {
@@ -66,8 +78,8 @@ func (m *Model) EmbedUnchecked(p *Print) []float32 {
 
 // scores compares a print with each training print.
 func (m *Model) scores(code *cylinderCode) []int64 {
-	match, scores := newMatcher(), make([]int64, len(m.prints))
-	for i, trained := range m.prints {
+	match, scores := newMatcher(), make([]int64, len(m.prints()))
+	for i, trained := range m.prints() {
 		scores[i] = match.score(code, trained, wholePrint)
 	}
 	return scores
@@ -75,13 +87,13 @@ func (m *Model) scores(code *cylinderCode) []int64 {
 
 // knows also takes the training prints themselves, as a small one scores little even against itself.
 func (m *Model) knows(code *cylinderCode, scores []int64) bool {
-	least := int64(leastResemblance + resemblanceStep*bits.Len(uint(len(m.prints)/32)))
-	return slices.Max(scores) >= least ||
-		slices.ContainsFunc(m.prints, func(trained *cylinderCode) bool { return trained.digest == code.digest })
+	least := int64(leastResemblance + resemblanceStep*bits.Len(uint(len(m.prints())/32)))
+	return slices.ContainsFunc(scores, func(score int64) bool { return score >= least }) ||
+		slices.ContainsFunc(m.prints(), func(trained *cylinderCode) bool { return trained.digest == code.digest })
 }
 
 func (m *Model) project(code *cylinderCode, scores []int64) []float32 {
-	t, n := tables(), len(m.prints)
+	t, n := tables(), len(m.prints())
 	row := make([]int64, n)
 	var sum int64
 	for i, score := range scores {
@@ -95,7 +107,7 @@ func (m *Model) project(code *cylinderCode, scores []int64) []float32 {
 	vector := make([]float32, 0, m.Dim())
 	for axis := range n - 1 {
 		var dot int64
-		for i, weight := range m.axes[axis*n:][:len(row)] {
+		for i, weight := range m.axes()[axis*n:][:len(row)] {
 			dot += row[i] * int64(weight)
 		}
 		vector = append(vector, float32(float64(dot)/(kernelUnit*unit)))

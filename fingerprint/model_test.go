@@ -60,7 +60,7 @@ func TestTrainLimits(t *testing.T) {
 		_, err := Train(t.Context(), slices.Repeat(one, count), nil)
 		require.ErrorContains(t, err, "a model takes 4 to 3800 training prints")
 	}
-	assert.LessOrEqual(t, (&Model{prints: make([]*cylinderCode, MaxTraining)}).Dim(), core.MaxDim)
+	assert.LessOrEqual(t, newModel(make([]*cylinderCode, MaxTraining), nil).Dim(), core.MaxDim)
 }
 
 func TestTrainReportsProgressAndStops(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// docs/fingerprint.md gives the layout.
+// docs/spec.md gives the layout.
 const (
 	modelMagic   = "FVFINGER"
 	modelVersion = 1
@@ -26,11 +26,11 @@ var errMalformedModel = errors.New("the fingerprint model is malformed")
 // MarshalBinary returns the content of a model file.
 func (m *Model) MarshalBinary() ([]byte, error) {
 	data := append([]byte(modelMagic), modelVersion)
-	data = binary.BigEndian.AppendUint16(data, uint16(len(m.prints)))
-	for _, p := range m.prints {
+	data = binary.BigEndian.AppendUint16(data, uint16(len(m.prints())))
+	for _, p := range m.prints() {
 		data = appendCylinders(data, p.cylinders)
 	}
-	data, err := binary.Append(data, binary.BigEndian, m.axes)
+	data, err := binary.Append(data, binary.BigEndian, m.axes())
 	if err != nil {
 		return nil, err
 	}
@@ -77,22 +77,22 @@ func parseModel(n int, data []byte) (*Model, error) {
 	if err := checkTrainingSize(n); err != nil {
 		return nil, fmt.Errorf("%w: %w", errMalformedModel, err)
 	}
-	m := &Model{prints: make([]*cylinderCode, n)}
-	for i := range m.prints {
+	prints := make([]*cylinderCode, n)
+	for i := range prints {
 		p, ok := parsePrint(data)
 		if !ok {
 			return nil, fmt.Errorf("%w at training print %d", errMalformedModel, i+1)
 		}
-		m.prints[i], data = p, data[1+len(p.cylinders)*cylinderSize:]
+		prints[i], data = p, data[1+len(p.cylinders)*cylinderSize:]
 	}
 	if len(data) != 2*n*(n-1) {
 		return nil, fmt.Errorf("%w: its axes do not fit %d training prints", errMalformedModel, n)
 	}
-	m.axes = make([]int16, n*(n-1))
-	if _, err := binary.Decode(data, binary.BigEndian, m.axes); err != nil {
+	axes := make([]int16, n*(n-1))
+	if _, err := binary.Decode(data, binary.BigEndian, axes); err != nil {
 		return nil, err
 	}
-	return m, nil
+	return newModel(prints, axes), nil
 }
 
 // parsePrint reads the print that data starts with, and checks what the matcher's arithmetic relies on.

@@ -67,7 +67,7 @@ func FuzzReadModel(f *testing.F) {
 				continue
 			}
 			require.Len(t, model.EmbedUnchecked(probe), model.Dim())
-			vector, err := model.Embed(printOf(model.prints[0]))
+			vector, err := model.Embed(printOf(model.prints()[0]))
 			require.NoError(t, err)
 			require.Len(t, vector, model.Dim())
 			written, err := model.MarshalBinary()

@@ -4,6 +4,7 @@ package fingerprint
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -85,7 +86,7 @@ func patchOf(pairs int64) scan {
 	return func(minutiae []Minutia, rng *rand.Rand) []Minutia {
 		minutiae = aroundOne(minutiae, rng)
 		for size := range minutiae {
-			if points, err := quantise(minutiae[:size]); err == nil && pairsIn(&Print{points: points}) >= pairs {
+			if points, err := quantise(minutiae[:size]); err == nil && pairsIn(&Print{hide(&impression{points: points})}) >= pairs {
 				return minutiae[:size]
 			}
 		}
@@ -124,7 +125,7 @@ func guessOf(minutiae []Minutia) []float32 {
 func (s printSet) vectors(change scan, seed uint64) (vectors [][]float32) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, sample := range s {
-		vectors = append(vectors, vectorOf(change(minutiaeOf(sample.print.points), rng)))
+		vectors = append(vectors, vectorOf(change(minutiaeOf(sample.print.points()), rng)))
 	}
 	return vectors
 }
@@ -206,12 +207,33 @@ func (j judge) run(trial trial, sets []printSet) (o outcome) {
 	return o
 }
 
+// inUnits scales positions and angles, as an extractor with other units would.
+func inUnits(length, angle float64) scan {
+	return func(minutiae []Minutia, _ *rand.Rand) []Minutia {
+		return mapped(minutiae, func(m Minutia) Minutia { return Minutia{m.X * length, m.Y * length, m.Degrees * angle} })
+	}
+}
+
+// Without checkUnits, some of these let in 7% of strangers.
+func TestOtherUnitsLetNoStrangersIn(t *testing.T) {
+	slow.Skip(t)
+	j, sets := newJudge(t, builtinPolicy(t)), slices.Collect(maps.Values(readFVC(t, ".iso")))
+	for name, units := range map[string]scan{
+		"radians": inUnits(1, math.Pi/180), "32 directions": inUnits(1, 32.0/360), "128 directions": inUnits(1, 128.0/360),
+		"steps of 2°": inUnits(1, 0.5), "100 dpi": inUnits(0.2, 1), "175 dpi": inUnits(0.35, 1), "250 dpi": inUnits(0.5, 1),
+	} {
+		accepted := j.run(trial{name, usual.enrolled, units, units}, sets).strangersAccepted
+		t.Logf("%s: %+v", name, accepted)
+		assert.LessOrEqual(t, accepted.count, accepted.of/5000, name)
+	}
+}
+
 // craftedPrints returns the vectors of ten prints from someone who knows the method and other people's fingers. Six have
 // climbed towards the mean of half of them, and four are as dense or as regular as a print can be.
 func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 	const climbers, steps = 6, 400
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(3, 0))
-	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points)) != nil })
+	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points())) != nil })
 	var vectors [][]float32
 	for _, p := range all.prints() {
 		vectors = append(vectors, withoutBallast(p))
@@ -220,7 +242,7 @@ func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 		from := climber * len(vectors) / climbers
 		target, err := core.Average(slices.Concat(vectors[from:], vectors[:from])[:len(vectors)/2])
 		require.NoError(t, err)
-		best, likeness := minutiaeOf(all[from].print.points), cosine(target, vectors[from])
+		best, likeness := minutiaeOf(all[from].print.points()), cosine(target, vectors[from])
 		start := likeness
 		for range steps {
 			next := slices.Clone(best)

@@ -39,20 +39,21 @@ const (
 type Minutia struct{ X, Y, Degrees float64 }
 
 // Print is one impression of a finger. Read and NewPrint make one; it prints as redacted.
-type Print struct {
+type Print struct{ hidden[impression] }
+
+type impression struct {
 	points []point // by rising angle
-	code   *lazyCode
+	// Only a Model and Similarity use the cylinders, so Embed does not wait for them.
+	described sync.Once
+	code      cylinderCode
 }
 
-// lazyCode spares Embed the cylinders, which only a Model and Similarity use.
-type lazyCode struct {
-	once sync.Once
-	cylinderCode
-}
+func (p *Print) points() []point { return p.reveal().points }
 
 func (p *Print) cylinderCode() *cylinderCode {
-	p.code.once.Do(func() { p.code.cylinderCode = newCylinderCode(describe(p.points, MaxMinutiae)) })
-	return &p.code.cylinderCode
+	i := p.reveal()
+	i.described.Do(func() { i.code = newCylinderCode(describe(i.points, MaxMinutiae)) })
+	return &i.code
 }
 
 // Format keeps the minutiae out of logs.
@@ -84,7 +85,7 @@ func NewPrint(minutiae []Minutia) (*Print, error) {
 		return nil, fmt.Errorf("too few minutiae have neighbours: %d of %d, and a print needs %d; "+
 			"scan the finger again, or check that positions are in pixels at 500 dpi", len(cylinders), len(points), minPairs)
 	}
-	return &Print{points, new(lazyCode)}, nil
+	return &Print{hide(&impression{points: points})}, nil
 }
 
 func (m Minutia) check() error {

@@ -85,5 +85,21 @@ func TestDescriptorsStayOutOfLogs(t *testing.T) {
 	for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%x", "%d"} {
 		require.Equal(t, "fingerprint.Print(redacted)", fmt.Sprintf(verb, prints[0]))
 		require.Equal(t, "fingerprint.Model(redacted)", fmt.Sprintf(verb, model))
+		type private struct {
+			print        Print
+			model        Model
+			printPointer *Print
+			modelPointer *Model
+		}
+		assert.Less(t, len(fmt.Sprintf(verb, private{*prints[0], *model, prints[0], model})), 500, "only types and addresses")
 	}
+}
+
+func TestZeroValuesMatchNothing(t *testing.T) {
+	prints := trainingPrints(t, MinTraining)
+	assert.Zero(t, Similarity(&Print{}, prints[0]))
+	_, err := new(Model).Embed(prints[0])
+	require.ErrorIs(t, err, ErrUnknownFinger)
+	_, err = mustTrain(t, prints).Embed(&Print{})
+	require.ErrorIs(t, err, ErrUnknownFinger)
 }

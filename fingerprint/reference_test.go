@@ -206,7 +206,7 @@ func TestVectorsAreKernelPCA(t *testing.T) {
 	for k := range n - 1 {
 		axis := make([]float64, n)
 		for i := range axis {
-			axis[i] = float64(model.axes[k*n+i]) / unit
+			axis[i] = float64(model.axes()[k*n+i]) / unit
 		}
 		var image mat.VecDense
 		image.MulVec(centred, mat.NewVecDense(n, axis))

@@ -79,7 +79,7 @@ func testKiosk(t *testing.T, set printSet) {
 		require.NoError(t, err, "finger %d", finger)
 		assert.NotEmpty(t, reply.Token)
 
-		_, err = srv.Client.SignIn(t.Context(), credential, model.EmbedUnchecked(printOf(model.prints[3*finger])), "")
+		_, err = srv.Client.SignIn(t.Context(), credential, model.EmbedUnchecked(printOf(model.prints()[3*finger])), "")
 		require.NoError(t, err, "the docs warn that the model and a credential are enough to sign in")
 	}
 }

@@ -40,7 +40,7 @@ func Train(ctx context.Context, prints []*Print, progress func(done float64)) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Model{prints: cylinderCodes(prints), axes: axes}, nil
+	return newModel(cylinderCodes(prints), axes), nil
 }
 
 func cylinderCodes(prints []*Print) []*cylinderCode {
