@@ -16,7 +16,7 @@ const fewestPairs = 60
 var ErrTooSmall = errors.New("the print is too small to tell its finger from others")
 
 // Embed returns the vector of a print, of length 1, for the server's built-in policy "fingerprint". It needs no model.
-// One print gives the same bits on every platform and in every release.
+// Its errors are ErrTooSmall and ErrHuddled. One print gives the same bits on every platform and in every release.
 func Embed(p *Print) ([]float32, error) {
 	vector, pairs := embedAnySize(p)
 	if pairs < fewestPairs {

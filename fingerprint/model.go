@@ -57,7 +57,7 @@ var ErrUnknownFinger = errors.New("the print resembles no finger that the model 
 // the same bits on every platform and in every release.
 //
 // It returns ErrUnknownFinger unless the print resembles one of the training prints. A credential from any other
-// print would mostly refuse its owner, and let strangers in.
+// print would mostly refuse its owner, and let strangers in. Its other error is ErrHuddled.
 func (m *Model) Embed(p *Print) ([]float32, error) {
 	if err := checkUnits(p.points()); err != nil {
 		return nil, err

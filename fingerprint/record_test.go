@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -151,10 +152,10 @@ func FuzzRead(f *testing.F) {
 		require.Equal(t, err == nil, len(prints) > 0)
 		for _, p := range prints {
 			require.InDelta(t, 0.5, Similarity(p, other), 0.5)
-			if vector, err := Embed(p); err != nil {
-				require.ErrorIs(t, err, ErrTooSmall)
-			} else {
+			if vector, err := Embed(p); err == nil {
 				require.NoError(t, core.CheckEmbedding(vector))
+			} else if !errors.Is(err, ErrHuddled) {
+				require.ErrorIs(t, err, ErrTooSmall)
 			}
 			stored, ok := parsePrint(appendCylinders(nil, p.cylinderCode().cylinders))
 			require.True(t, ok, "a model must be able to hold every print that is read")

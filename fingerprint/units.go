@@ -1,6 +1,9 @@
 package fingerprint
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Minutiae in too large a unit huddle together, and then strangers' prints look alike.
 // A real fingertip has about 1,200 square pixels a minutia, and directions that cover half a turn or more.
@@ -8,6 +11,10 @@ const (
 	leastAreaEach = 300
 	narrowestArc  = angleSteps * 3 / 8
 )
+
+// ErrHuddled is the refusal of a print whose minutiae are too close in direction or position.
+// If every scan gets it, the units are wrong.
+var ErrHuddled = errors.New("the minutiae are huddled together")
 
 // checkUnits takes points as a Print holds them: by rising angle, and moved to the origin.
 func checkUnits(points []point) error {
@@ -21,12 +28,12 @@ func checkUnits(points []point) error {
 		widestGap, previous = max(widestGap, int32(p.angle)-previous), int32(p.angle)
 	}
 	if angleSteps-widestGap < narrowestArc {
-		return fmt.Errorf("all directions lie within %.0f° of each other: scan more of the finger, "+
-			"or check that angles are in degrees", narrowestArc*degreesPerStep)
+		return fmt.Errorf("%w: all directions lie within %.0f° of each other; scan more of the finger, "+
+			"or check that angles are in degrees", ErrHuddled, narrowestArc*degreesPerStep)
 	}
 	if int(width*height) < leastAreaEach*len(points) {
-		return fmt.Errorf("%d minutiae lie closer together than a finger's: scan again, "+
-			"or check that positions are in pixels at 500 dpi", len(points))
+		return fmt.Errorf("%w: they lie closer than a finger's; scan again, "+
+			"or check that positions are in pixels at 500 dpi", ErrHuddled)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestOtherUnitsAreRefused(t *testing.T) {
@@ -23,6 +24,7 @@ func TestOtherUnitsAreRefused(t *testing.T) {
 	} {
 		for _, embed := range []func(*Print) ([]float32, error){Embed, model.Embed} {
 			_, err := embed(mustPrint(t, wrong.minutiae))
+			require.ErrorIs(t, err, ErrHuddled)
 			assert.ErrorContains(t, err, wrong.hint)
 		}
 	}
