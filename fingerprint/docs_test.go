@@ -202,8 +202,8 @@ func TestDocsOnWhichEnrolmentsAreRefused(t *testing.T) {
 				}
 			}
 			if s.impression == 1 {
-				sizes = append(sizes, len(smallest(minutiaeOf(s.print.points()), rng)))
-				ampleSizes = append(ampleSizes, len(patchOf(amplePairs)(minutiaeOf(s.print.points()), rng)))
+				sizes = append(sizes, len(smallest(s.minutiae(), rng)))
+				ampleSizes = append(ampleSizes, len(patchOf(amplePairs)(s.minutiae(), rng)))
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func flowGuesses(known []printSet) (guesses [][]float32) {
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(5, 0))
 	vectors := blas32.General{Cols: Dim, Stride: Dim, Data: make([]float32, 0, inventions*Dim)}
 	for i := range inventions {
-		if vector := guessOf(inventedOn(minutiaeOf(all[i%len(all)].print.points()), rng)); vector != nil {
+		if vector := guessOf(inventedOn(all[i%len(all)].minutiae(), rng)); vector != nil {
 			vectors.Rows, vectors.Data = vectors.Rows+1, append(vectors.Data, vector...)
 		}
 	}

@@ -29,6 +29,13 @@ type sample struct {
 	print              *Print
 }
 
+func (s sample) minutiae() (minutiae []Minutia) {
+	for _, p := range s.print.points() {
+		minutiae = append(minutiae, Minutia{float64(p.x), float64(p.y), float64(p.angle) * degreesPerStep})
+	}
+	return minutiae
+}
+
 // printSet is ordered by finger, then impression.
 type printSet []sample
 

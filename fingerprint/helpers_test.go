@@ -55,13 +55,6 @@ func turned(minutiae []Minutia, degrees float64) []Minutia {
 	})
 }
 
-func minutiaeOf(points []point) (minutiae []Minutia) {
-	for _, p := range points {
-		minutiae = append(minutiae, Minutia{float64(p.x), float64(p.y), float64(p.angle) * degreesPerStep})
-	}
-	return minutiae
-}
-
 // trainingPrints returns impressions 1 to 3 of fingers 0 and up.
 func trainingPrints(tb testing.TB, count int) []*Print {
 	tb.Helper()

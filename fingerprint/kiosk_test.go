@@ -70,7 +70,7 @@ func passed(cosines []float64) float64 {
 func (s printSet) cut(size int) (small printSet) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, uncut := range s {
-		minutiae := aroundOne(minutiaeOf(uncut.print.points()), rng)
+		minutiae := aroundOne(uncut.minutiae(), rng)
 		if p, err := NewPrint(minutiae[:min(size, len(minutiae))]); err == nil {
 			small = append(small, sample{uncut.finger, uncut.impression, p})
 		}

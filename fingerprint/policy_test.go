@@ -125,7 +125,7 @@ func guessOf(minutiae []Minutia) []float32 {
 func (s printSet) vectors(change scan, seed uint64) (vectors [][]float32) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, sample := range s {
-		vectors = append(vectors, vectorOf(change(minutiaeOf(sample.print.points()), rng)))
+		vectors = append(vectors, vectorOf(change(sample.minutiae(), rng)))
 	}
 	return vectors
 }
@@ -144,8 +144,8 @@ var trials = []trial{
 	{"One print enrolled", 1, whole, whole},
 	{"Finger turned by 45°", 3, whole, askew},
 	{"Half of a print", 3, whole, half},
-	{"The smallest print that is taken", 3, whole, smallest},
-	{"The same, against one such print", 1, smallest, smallest},
+	{"A patch just large enough", 3, whole, smallest},
+	{"The same, against one such patch", 1, smallest, smallest},
 }
 
 type outcome struct{ enrolmentsRefused, ownersRefused, strangersAccepted share }
@@ -215,7 +215,7 @@ func inUnits(length, angle float64) scan {
 }
 
 // Without checkUnits, some of these let in 7% of strangers.
-func TestOtherUnitsLetNoStrangersIn(t *testing.T) {
+func TestOtherUnitsKeepStrangersOut(t *testing.T) {
 	slow.Skip(t)
 	j, sets := newJudge(t, builtinPolicy(t)), slices.Collect(maps.Values(readFVC(t, ".iso")))
 	for name, units := range map[string]scan{
@@ -233,7 +233,7 @@ func TestOtherUnitsLetNoStrangersIn(t *testing.T) {
 func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 	const climbers, steps = 6, 400
 	all, rng := slices.Concat(known...), rand.New(rand.NewPCG(3, 0))
-	all = all.where(func(s sample) bool { return vectorOf(minutiaeOf(s.print.points())) != nil })
+	all = all.where(func(s sample) bool { return vectorOf(s.minutiae()) != nil })
 	var vectors [][]float32
 	for _, p := range all.prints() {
 		vectors = append(vectors, withoutBallast(p))
@@ -242,7 +242,7 @@ func craftedPrints(t *testing.T, known []printSet) (guesses [][]float32) {
 		from := climber * len(vectors) / climbers
 		target, err := core.Average(slices.Concat(vectors[from:], vectors[:from])[:len(vectors)/2])
 		require.NoError(t, err)
-		best, likeness := minutiaeOf(all[from].print.points()), cosine(target, vectors[from])
+		best, likeness := all[from].minutiae(), cosine(target, vectors[from])
 		start := likeness
 		for range steps {
 			next := slices.Clone(best)

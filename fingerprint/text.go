@@ -151,16 +151,18 @@ func isType(cell string) bool {
 // convertXYT reads the rows as mindtct's if they are. Under a header, someone may have converted them already.
 func (r *textReader) convertXYT() error {
 	convert, hasQualities := xytConversion(r.minutiae), r.graded && r.qualities == len(r.minutiae)
-	if h := r.header; convert != nil && h != nil && !h.saysDown && (hasQualities || h.hasNBISNames) {
-		return errHeaderOnXYT
-	}
-	if convert == nil || r.header != nil || !hasQualities {
+	if convert == nil {
 		return nil
 	}
-	for i, m := range r.minutiae {
-		r.minutiae[i] = convert(m)
+	switch h := r.header; {
+	case h == nil && hasQualities:
+		for i, m := range r.minutiae {
+			r.minutiae[i] = convert(m)
+		}
+		r.unexplained = 0
+	case h != nil && !h.saysDown && (hasQualities || h.hasNBISNames):
+		return errHeaderOnXYT
 	}
-	r.unexplained = 0
 	return nil
 }
 
