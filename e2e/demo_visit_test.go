@@ -6,11 +6,14 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,12 +31,16 @@ func serveDemoBehind(tb testing.TB, command string, watch func(*http.Response) e
 	return front.URL
 }
 
-// visitDemo opens the demo and presses the element's button at once, before a camera that shows nobody until it is told so.
-// The global times then gets the milliseconds to that guidance, and to the first face that was embedded.
 func visitDemo(tb testing.TB, browser *chromium.Browser, origin, stage string) widgetPage {
 	page := widgetPage{browser.Open(tb, origin), tb}
 	page.Do(chromedp.Evaluate[chromedp.Void](stage))
-	page.exec(`stage.useDrawnCamera();
+	return page
+}
+
+// pressAndTime presses the demo's button, before a camera that shows nobody until it is told so.
+// The global times then gets the milliseconds to that guidance, and to the first face that was embedded.
+func (p widgetPage) pressAndTime() {
+	p.exec(`stage.useDrawnCamera();
 		const people = stage.scene.avatars.splice(0);
 		Object.assign(window, { times: {}, login: document.querySelector("face-login") });
 		login.addEventListener("status", ({ detail: { state, progress } }) => {
@@ -42,7 +49,6 @@ func visitDemo(tb testing.TB, browser *chromium.Browser, origin, stage string) w
 		});
 		const pressed = performance.now();
 		window.ended = Object.assign(login, { liveness: false, timeout: 80 }).start()`)
-	return page
 }
 
 func testDemoVisits(t *testing.T, command string) {
@@ -72,6 +78,7 @@ func testDemoVisits(t *testing.T, command string) {
 	browser, stage := chromium.Start(t), stageScript(t)
 
 	page := visitDemo(t, browser, origin, stage)
+	page.pressAndTime()
 	page.Wait(`times.guidance && login.state === "loading"`)
 	page.exec(`stage.scene.avatars[0].x = 60`)
 	page.Wait(`login.state === "off_center"`)
@@ -90,10 +97,32 @@ func testDemoVisits(t *testing.T, command string) {
 	})()`), "what guidance needs has the line to itself")
 	assert.Empty(t, page.Errors())
 
+	// Without a press, the three files are looked for in the cache, and then read.
+	waitForModelRequests := func(count int) {
+		require.EventuallyWithT(t, func(t *assert.CollectT) {
+			isOther := func(r chromium.Request) bool { return path.Ext(r.URL) != ".bin" }
+			assert.Len(t, slices.DeleteFunc(page.Requests(), isOther), count)
+		}, demoPatience, demoPoll)
+	}
+	downloads()
 	page = visitDemo(t, browser, origin, stage)
+	waitForModelRequests(6)
+	assert.Zero(t, widgetValue[int](page, "stage.cameras().opened"), "the camera waits for the press")
+	page.pressAndTime()
 	page.exec("await ended")
 	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")
 	assert.Empty(t, downloads(), "a later visit downloads nothing")
+	waitForModelRequests(6)
+	assert.Empty(t, page.Errors())
+
+	chromium.Command(page.Page, network.ClearBrowserCache, cdp.Empty{})
+	page = visitDemo(t, browser, origin, stage)
+	waitForModelRequests(3)
+	page.exec(`await fetch("/healthz")`)
+	assert.NotRegexp(t, `\.bin|camera-`, downloads(), "only a press downloads the model")
+	page.pressAndTime()
+	page.exec("await ended")
+	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")
 }
 
 // A slowBody shares one line with the other bodies that have its limiter.
@@ -110,6 +139,7 @@ func (b slowBody) Read(buffer []byte) (int, error) {
 
 func BenchmarkVisit(b *testing.B) {
 	const bytesPerSecond, burst, roundTrip = 20e6 / 8, 16 << 10, 20 * time.Millisecond
+	const reading = 2 * time.Second
 	line := rate.NewLimiter(bytesPerSecond, burst)
 	origin := serveDemoBehind(b, buildDemoCommand(b), func(reply *http.Response) error {
 		time.Sleep(roundTrip)
@@ -120,8 +150,12 @@ func BenchmarkVisit(b *testing.B) {
 	best := map[string]float64{}
 	for b.Loop() {
 		browser := chromium.Start(b)
-		for _, visit := range []string{"first", "later"} {
+		for _, visit := range []string{"first", "hasty", "later"} {
 			page := visitDemo(b, browser, origin, stage)
+			if visit == "later" {
+				time.Sleep(reading)
+			}
+			page.pressAndTime()
 			page.exec("await ended")
 			times := widgetValue[map[string]float64](page, "times")
 			require.Len(b, times, 2)

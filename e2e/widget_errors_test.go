@@ -169,6 +169,8 @@ func TestWidgetLoadsTheModel(t *testing.T) {
 	}
 
 	page := open()
+	page.exec(`await new Promise((resolve) => new IntersectionObserver(resolve).observe(stage.element)); await fetch("/stage.js")`)
+	assert.Empty(t, widgetValue[[]any](page, "await indexedDB.databases()"), "a look at the page stores nothing")
 	for _, request := range page.Requests() {
 		assert.NotRegexp(t, "/faceveil/|"+heavyModelFiles, request.URL, "nothing heavy loads before the start")
 	}

@@ -16,6 +16,7 @@ func cameraRows() (rows []row) {
 		measure(path, token("median-ms"), "camera: last move to token").versus("two embeddings", token("two-embeddings-ms"), 1),
 		measure(path, visit("first-guidance-ms"), "first visit at 20 Mbit/s: press to guidance").atMost(2.5*second),
 		measure(path, visit("first-embedder-ms"), "first visit at 20 Mbit/s: press to first embedding").atMost(6*second),
-		measure(path, visit("later-guidance-ms"), "later visit: press to guidance").atMost(500*millisecond),
-		measure(path, visit("later-embedder-ms"), "later visit: press to first embedding"))
+		measure(path, visit("later-guidance-ms"), "later visit, after 2 s on the page: press to guidance").atMost(500*millisecond),
+		measure(path, visit("hasty-guidance-ms"), "later visit, as the page loads: press to guidance").atMost(500*millisecond),
+		measure(path, visit("later-embedder-ms"), "later visit, after 2 s on the page: press to first embedding"))
 }

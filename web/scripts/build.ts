@@ -5,7 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { hasCode } from "../src/client/errors.js";
-import { writeCompressedCopies } from "../src/weights/copies.js";
+import { installWithCopies, writeCompressedCopies } from "../src/weights/copies.js";
 import { installWeights } from "../src/weights/weights.js";
 import { modelBuildOptions, writeModelAssets } from "./model-assets.js";
 
@@ -127,10 +127,9 @@ async function buildSite(site: string): Promise<void> {
     define,
   });
   await cp(join(wasm, "reader.wasm"), join(page, "reader.wasm"));
-  await cp(join(dist, "assets"), assets, { recursive: true });
   await Promise.all([
     writeCompressedCopies(page, await readdir(page, { recursive: true })),
-    writeCompressedCopies(assets, await readdir(join(dist, "assets"))),
+    installWithCopies(join(dist, "assets"), assets),
   ]);
   await installWeights(assets).catch((error: unknown) => {
     // The demo alone can do without the weights, and then says so. A folder that was named must be right.

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { cp, readdir } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { writeCompressedCopies } from "../weights/copies.js";
+import { installWithCopies } from "../weights/copies.js";
 import { installWeights } from "../weights/weights.js";
 
 const USAGE = `usage: faceveil-assets [--no-weights] DIR
@@ -21,9 +20,7 @@ async function main(): Promise<void> {
   if (!folder || extra.length > 0) throw new Error(`name one folder\n${USAGE}`);
   // The weights come first, so that a failed download leaves a working folder as it was.
   if (!values["no-weights"]) await installWeights(folder);
-  const packaged = fileURLToPath(new URL("../assets", import.meta.url));
-  await cp(packaged, folder, { recursive: true });
-  await writeCompressedCopies(folder, await readdir(packaged));
+  await installWithCopies(fileURLToPath(new URL("../assets", import.meta.url)), folder);
   console.log(`Copied the assets to ${folder}. Run this again whenever you upgrade faceveil.`);
 }
 

@@ -27,6 +27,13 @@ export function assetDownload(folder: URL, { name, ...sizes }: Asset, open = unp
   return { url: new URL(name, folder), ...sizes, open, remedy: "run faceveil-assets, and check the assets setting" };
 }
 
+/** It asks no server. A browser will not say this of another origin's file. */
+export async function isCached(folder: URL, { name }: Asset): Promise<boolean> {
+  const response = await fetch(new URL(name, folder), { cache: "only-if-cached", mode: "same-origin" }).catch(() => {});
+  await response?.body?.cancel();
+  return response?.ok ?? false;
+}
+
 export async function unpack(body: Blob): Promise<Bytes | undefined> {
   const start = new Uint8Array(await body.slice(0, WASM_HEADER.length).arrayBuffer());
   return isWasm(start) ? new Uint8Array(await body.arrayBuffer()) : gunzip(body).catch(() => undefined);

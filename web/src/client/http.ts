@@ -14,6 +14,11 @@ export function folderUrl(name: string, value: string | URL): URL {
   return new URL(url.pathname.replace(/\/*$/, "/"), url.origin);
 }
 
+/** The folder that `faceveil-assets` filled. */
+export function assetsUrl(assets: string | URL = "/faceveil/"): URL {
+  return folderUrl("assets", assets);
+}
+
 /** Whether a request that failed in this way may have been carried out all the same. */
 export function outcomeUnknown(error: unknown): boolean {
   return hasCode(error, "offline", "timeout", "aborted", "unavailable", "bad_response");

@@ -2,7 +2,7 @@ import { buildId } from "#loader/faceveil";
 import { unlessAborted } from "./abort.js";
 import { isWasm, requireWasmAllowed } from "./csp.js";
 import { FaceveilError } from "./errors.js";
-import { download, folderUrl } from "./http.js";
+import { assetsUrl, download } from "./http.js";
 
 const DOWNLOAD_TIMEOUT_MS = 60_000;
 const HINT = "run `npx --no -- faceveil-assets DIR` and serve DIR at the URL in `assets`";
@@ -17,9 +17,9 @@ export function useBundledModule(load: () => Promise<WebAssembly.Module>): void 
 }
 
 /** Compiles the wasm module once for each URL. After a failure, the next call tries again. */
-export function loadModule(assets: string | URL = "/faceveil/", signal?: AbortSignal): Promise<WebAssembly.Module> {
+export function loadModule(assets?: string | URL, signal?: AbortSignal): Promise<WebAssembly.Module> {
   if (bundled) return unlessAborted(bundled(), signal);
-  const url = new URL(`faceveil.wasm?v=${buildId}`, folderUrl("assets", assets));
+  const url = new URL(`faceveil.wasm?v=${buildId}`, assetsUrl(assets));
   let module = modules.get(url.href);
   if (!module) {
     // The cache may hold a wrong file from a half-finished deployment, and would keep it for good.

@@ -36,10 +36,16 @@ interface Schema extends DBSchema {
 }
 
 // Apart, so that neither kind of client can fall back on the other's keys.
+const NAMES = { device: "faceveil", passkey: "faceveil-passkeys" };
 const DATABASES = {
-  device: database<Schema>("faceveil", "credentials"),
-  passkey: database<Schema>("faceveil-passkeys", "credentials"),
+  device: database<Schema>(NAMES.device, "credentials"),
+  passkey: database<Schema>(NAMES.passkey, "credentials"),
 };
+
+/** Unlike reading a store, this creates no database for a visitor who has none. */
+export async function mayHoldKeys(keys: keyof typeof NAMES = "device"): Promise<boolean> {
+  return (await indexedDB.databases()).some(({ name }) => name === NAMES[keys]);
+}
 
 /** This browser's credentials at one server. */
 export class Store {

@@ -13,6 +13,7 @@ import { DEFAULT_STRINGS, type StringKey, type Strings } from "./strings.js";
 import { TRANSLATIONS } from "./translations/index.js";
 import { View } from "./view.js";
 import { Visit } from "./visit.js";
+import { warmUp } from "./warm.js";
 
 const ATTRIBUTES = ["server", "assets", "mode", "user", "action", "label", "timeout", "keys"] as const;
 const FLAGS = ["remember"] as const;
@@ -73,13 +74,12 @@ export class FaceLogin extends BaseElement {
   /** Unset while the element is idle. */
   #status: Status | undefined;
   #running: AbortController | undefined;
+  #connected: AbortController | undefined;
   /** The action that the latest ceremony began with. */
   #fixedAction: string | undefined;
   /** Since the last success. */
   #refusals = 0;
   #hookListener: [type: string, listener: unknown] | undefined;
-  /** Back can restore the page as it was left, with a result that is no longer true. */
-  readonly #onPageHide = () => this.cancel();
 
   get strings(): Strings {
     return this.#texts.own;
@@ -133,13 +133,16 @@ export class FaceLogin extends BaseElement {
 
   connectedCallback(): void {
     upgradeProperties(this, [...ATTRIBUTES, ...FLAGS, "strings"]);
-    window.addEventListener("pagehide", this.#onPageHide);
+    const { signal } = (this.#connected = new AbortController());
+    // Back can restore the page as it was left, with a result that is no longer true.
+    window.addEventListener("pagehide", () => this.cancel(), { signal });
     this.#texts.connect();
     this.#render();
+    void warmUp(this, () => this.#settings(undefined), signal);
   }
 
   disconnectedCallback(): void {
-    window.removeEventListener("pagehide", this.#onPageHide);
+    this.#connected?.abort();
     this.#texts.disconnect();
     this.cancel();
   }

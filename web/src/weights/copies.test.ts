@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { WASM_HEADER } from "../client/csp.js";
 import { unpack } from "../camera/download.js";
 import { RUNTIME } from "../camera/onnx/files.js";
-import { writeCompressedCopies } from "./copies.js";
+import { installWithCopies, writeCompressedCopies } from "./copies.js";
 
 test("copies replace stale ones, and a page reads the runtime from either", async () => {
   const folder = await mkdtemp(join(tmpdir(), "faceveil-"));
@@ -24,4 +24,14 @@ test("copies replace stale ones, and a page reads the runtime from either", asyn
     expect(await unpack(new Blob([body]))).toEqual(new Uint8Array(wasm));
   }
   expect(await unpack(new Blob(["<!doctype html>"]))).toBeUndefined();
+});
+
+test("an upgrade that stops halfway leaves no copy of the old file", async () => {
+  const [source, folder] = await Promise.all([1, 2].map(() => mkdtemp(join(tmpdir(), "faceveil-"))));
+  onTestFinished(() => Promise.all([source, folder].map((path) => rm(path, { recursive: true }))));
+  await writeFile(join(source, RUNTIME.name), "not gzip");
+  await writeFile(join(folder, `${RUNTIME.name}.br`), "stale");
+
+  await expect(installWithCopies(source, folder)).rejects.toThrow("incorrect header check");
+  expect(await readdir(folder)).toEqual([RUNTIME.name]);
 });

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, constants, gunzip, gzip } from "node:zlib";
@@ -8,6 +8,16 @@ import { replace } from "./obtain.js";
 const COMPRESSIBLE = /\.(css|html|js|svg|wasm)$/;
 /** The best quality would save another half megabyte, and take most of a minute. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 6, [constants.BROTLI_PARAM_LGWIN]: 24 } };
+
+/** The old copies go first: a server prefers them, and would serve the last release's if this stopped halfway. */
+export async function installWithCopies(source: string, folder: string): Promise<void> {
+  const names = await readdir(source);
+  await Promise.all(
+    names.flatMap((name) => [".br", ".gz"].map((end) => rm(join(folder, name + end), { force: true }))),
+  );
+  await cp(source, folder, { recursive: true });
+  await writeCompressedCopies(folder, names);
+}
 
 /** Puts NAME.br and NAME.gz beside those of the named files that gain from it, where web servers look for them. */
 export async function writeCompressedCopies(folder: string, names: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { FaceveilError, requireText } from "../../client/errors.js";
-import { folderUrl } from "../../client/http.js";
+import { assetsUrl } from "../../client/http.js";
 import { type Asset, assetDownload, type Download, scriptFailed } from "../download.js";
 import type { Embedder } from "../embedder.js";
 import { lazyEmbedder } from "../lazy.js";
@@ -59,12 +59,12 @@ export function onnxEmbedder(options: OnnxOptions): Embedder {
 function withDetector(
   description: Pick<Embedder, "model" | "sameFaceCosine">,
   key: string,
-  assets: string | URL = "/faceveil/",
+  assets: string | URL | undefined,
   format: PixelFormat,
   network: (asset: (asset: Asset) => Download) => Download,
 ): Embedder {
   return lazyEmbedder(description, key, async (downloads, forget) => {
-    const folder = folderUrl("assets", assets);
+    const folder = assetsUrl(assets);
     const starting = startEngine(folder, forget);
     const asset = (file: Asset) => assetDownload(folder, file, async (body) => (await starting).engine.unpack(body));
     // Guidance needs only these two, so they come first, and it starts while the network is on its way.
