@@ -165,5 +165,5 @@ func TestWidgetRealSequences(t *testing.T) {
 		t.Logf("%s: %d of %d pass %s", hold, len(passed), printsPerHold, passed)
 		assert.Empty(t, passed, hold)
 	}
-	manual.Says(t, "widget.md", "0 of %d printed photos, all simulated", len(holds)*printsPerHold)
+	manual.Says(t, "evaluation.md", "0 of %d printed photos, all simulated", len(holds)*printsPerHold)
 }

@@ -37,5 +37,6 @@ export function medianSeconds(outcomes: Outcome[]): number {
 }
 
 export function manualSays(text: string): void {
-  expect.soft(readFileSync("../docs/widget.md", "utf8").includes(text), `docs/widget.md must say: ${text}`).toBe(true);
+  const page = "docs/evaluation.md";
+  expect.soft(readFileSync(`../${page}`, "utf8").includes(text), `${page} must say: ${text}`).toBe(true);
 }
