@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -54,12 +55,24 @@ func (p widgetPage) pressAndTime() {
 func testDemoVisits(t *testing.T, command string) {
 	var mu sync.Mutex
 	var sent []string
+	var failScriptOnce atomic.Bool
 	guided, letTheNetworkIn := context.WithCancel(t.Context())
 	defer letTheNetworkIn()
 	origin := serveDemoBehind(t, command, func(reply *http.Response) error {
 		name := path.Base(reply.Request.URL.Path)
+		if strings.HasPrefix(name, "camera-") {
+			reply.Header.Set("Cache-Control", "no-cache")
+			if failScriptOnce.Swap(false) {
+				return io.EOF
+			}
+		}
 		if reply.Request.Method != http.MethodGet || reply.StatusCode != http.StatusOK || strings.Contains(reply.Request.URL.Path, "/v1/") {
 			return nil
+		}
+		if path.Ext(name) == ".bin" {
+			// As from a host that allows no reuse without asking, and whose files seem to change with each deployment.
+			reply.Header.Set("Cache-Control", "max-age=0")
+			reply.Header.Set("ETag", `"another"`)
 		}
 		if strings.HasPrefix(name, "sface-") {
 			<-guided.Done()
@@ -115,11 +128,21 @@ func testDemoVisits(t *testing.T, command string) {
 	waitForModelRequests(6)
 	assert.Empty(t, page.Errors())
 
+	failScriptOnce.Store(true)
+	page = visitDemo(t, browser, origin, stage)
+	require.Eventually(t, func() bool { return !failScriptOnce.Load() }, demoPatience, demoPoll)
+	page.exec(`await fetch("/healthz")`)
+	page.pressAndTime()
+	page.exec("await ended")
+	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")
+	assert.NotContains(t, downloads(), "engine-", "a fault before the press must not put the model on the page's thread")
+
 	chromium.Command(page.Page, network.ClearBrowserCache, cdp.Empty{})
 	page = visitDemo(t, browser, origin, stage)
-	waitForModelRequests(3)
+	waitForModelRequests(1)
 	page.exec(`await fetch("/healthz")`)
 	assert.NotRegexp(t, `\.bin|camera-`, downloads(), "only a press downloads the model")
+	assert.NotContains(t, textOf(page.Page, "#download-list"), ".bin")
 	page.pressAndTime()
 	page.exec("await ended")
 	assert.Contains(t, textOf(page.Page, "#result"), "Enrolled alice")

@@ -13,8 +13,8 @@ export function watchRequests(): void {
   window.fetch = (input, init) => {
     const response = send(input, init);
     const address = addressOf(input instanceof Request ? input.url : input);
-    // One that was aborted beforehand never leaves.
-    if (init?.signal?.aborted) return response;
+    // Neither of these ever leaves.
+    if (init?.signal?.aborted || init?.cache === "only-if-cached") return response;
     if (!init?.body && !address.startsWith("/v1/")) showDownload(address);
     else {
       const summary = showCall(`${init?.method ?? "GET"} ${address}`, String(init?.body ?? ""));

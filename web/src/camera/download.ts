@@ -17,6 +17,7 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 
 export interface Download extends Partial<Omit<Asset, "name">> {
   url: URL;
+  cache?: RequestCache;
   /** It throws or gives nothing if the body is not what was wanted: many hosts answer any path with the home page. */
   open(body: Blob): Promise<Bytes | undefined>;
   /** What the site's owner should do about a file that is missing. */
@@ -24,7 +25,9 @@ export interface Download extends Partial<Omit<Asset, "name">> {
 }
 
 export function assetDownload(folder: URL, { name, ...sizes }: Asset, open = unpack): Download {
-  return { url: new URL(name, folder), ...sizes, open, remedy: "run faceveil-assets, and check the assets setting" };
+  const remedy = "run faceveil-assets, and check the assets setting";
+  // A cached copy is never out of date, whatever the host's headers say.
+  return { url: new URL(name, folder), cache: "force-cache", ...sizes, open, remedy };
 }
 
 /** It asks no server. A browser will not say this of another origin's file. */
@@ -63,7 +66,7 @@ export class Downloads {
     };
     await after;
     // The cache may have kept a wrong answer from before the assets were deployed.
-    return fetchFile(download, "default", report).catch((error: unknown) =>
+    return fetchFile(download, download.cache ?? "default", report).catch((error: unknown) =>
       hasCode(error, "asset_not_found") ? fetchFile(download, "reload", report) : Promise.reject(error),
     );
   }

@@ -1,6 +1,7 @@
 import { isCached } from "../camera/download.js";
 import { defaultEmbedder, selfTest } from "../camera/index.js";
 import { DETECTOR, NETWORK, RUNTIME } from "../camera/onnx/files.js";
+import { requireWorker } from "../camera/onnx/thread.js";
 import { assetsUrl } from "../client/http.js";
 import { createClient } from "../client/index.js";
 import { mayHoldKeys } from "../client/store.js";
@@ -11,7 +12,7 @@ const BLANK = { data: new Uint8ClampedArray(32 * 32 * 4), width: 32, height: 32 
 
 /**
  * Starting the model takes over a second even from the cache. So once `element` is shown, it starts for someone who has
- * a credential here, unless that would download it.
+ * a credential here, unless that would download it or hold up the page.
  */
 export async function warmUp(element: Element, read: () => Settings, signal: AbortSignal): Promise<void> {
   try {
@@ -20,9 +21,12 @@ export async function warmUp(element: Element, read: () => Settings, signal: Abo
     if (!server || own || !(await mayHoldKeys(keys))) return;
     const [client, embedder] = [createClient({ server, assets, keys, remember }), defaultEmbedder({ assets })];
     if (!(await client.credentials()).some(({ model }) => model === embedder.model)) return;
-    const cached = await Promise.all([RUNTIME, DETECTOR, NETWORK].map((file) => isCached(assetsUrl(assets), file)));
-    if (cached.includes(false) || signal.aborted) return;
-    await Promise.all([client.preload(), embedder.detect(BLANK).then(() => selfTest(embedder))]);
+    const folder = assetsUrl(assets);
+    for (const file of [NETWORK, RUNTIME, DETECTOR]) if (!(await isCached(folder, file))) return;
+    await requireWorker(folder);
+    if (signal.aborted) return;
+    await embedder.detect(BLANK);
+    await selfTest(embedder);
   } catch {
     // A press meets the same fault, and reports it.
   }

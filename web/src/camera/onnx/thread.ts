@@ -29,6 +29,11 @@ export async function startEngine(assets: URL, onLost: () => void): Promise<Thre
   });
 }
 
+/** Rejects where `startEngine` would fall back on the page's thread. */
+export async function requireWorker(assets: URL): Promise<void> {
+  (await inWorker(new URL(WORKER_FILE, assets), () => {})).stop();
+}
+
 async function inWorker(script: URL, onLost: () => void): Promise<Thread> {
   if (script.origin !== location.origin) throw new Error("the script is on another origin");
   const worker = new Worker(script, { type: "module", name: "faceveil" });
