@@ -15,8 +15,8 @@ type Dataset struct {
 	rows   int
 	places map[string]int // of each identity in people
 
-	groups   []group // by name
-	groupsOf [][]int // by person
+	groups   []group    // by name
+	groupsOf []groupSet // by person
 }
 
 type group struct {
@@ -60,7 +60,8 @@ func NewDataset(embeddings [][]float32, identities []string) (*Dataset, error) {
 // A group of one person is left out: it has no impostor pair, and a report would show that person's name and errors.
 func (d *Dataset) WithGroups(members map[string][]string) (*Dataset, error) {
 	grouped := *d
-	grouped.groups, grouped.groupsOf = nil, make([][]int, len(d.people))
+	grouped.groups = nil
+	grouped.groupsOf = column(d.people, func([][]float32) groupSet { return newGroupSet(len(members)) })
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		g := group{name: name}
 		for _, identity := range members[name] {
@@ -75,7 +76,7 @@ func (d *Dataset) WithGroups(members map[string][]string) (*Dataset, error) {
 			continue
 		}
 		for _, person := range g.people {
-			grouped.groupsOf[person] = append(grouped.groupsOf[person], len(grouped.groups))
+			grouped.groupsOf[person].add(len(grouped.groups))
 		}
 		grouped.groups = append(grouped.groups, g)
 	}

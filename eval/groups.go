@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/blas/blas32"
@@ -85,7 +84,7 @@ func (g *groupScores) add(ctx context.Context, round int, score func(a, b int) f
 		a := items[pairs.item].person
 		for j := pairs.low; j < pairs.high; j++ {
 			b := items[j].person
-			if slices.ContainsFunc(groupsOf[a], func(group int) bool { return slices.Contains(groupsOf[b], group) }) {
+			if groupsOf[a].meets(groupsOf[b]) {
 				if s := score(pairs.item, j); a == b || s >= g.floor {
 					g.keep(a, b, keyScore{round, s})
 				}
@@ -105,10 +104,8 @@ func (g *groupScores) keep(a, b int, score keyScore) {
 		g.genuine[a][score]++
 		return
 	}
-	for _, group := range g.data.groupsOf[a] {
-		if slices.Contains(g.data.groupsOf[b], group) {
-			g.falseMatches[group] = append(g.falseMatches[group], falseMatch{[2]int32{int32(a), int32(b)}, score})
-		}
+	for group := range g.data.groupsOf[a].shared(g.data.groupsOf[b]) {
+		g.falseMatches[group] = append(g.falseMatches[group], falseMatch{[2]int32{int32(a), int32(b)}, score})
 	}
 }
 

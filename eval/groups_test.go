@@ -65,6 +65,26 @@ func TestAGroupHasTheRatesOfItsPeopleAlone(t *testing.T) {
 	}
 }
 
+func TestAGroupsRatesDoNotDependOnTheOtherGroups(t *testing.T) {
+	people := unevenPeople()
+	drawTogether(people[:35], 9, 2)
+	breakdown := func(ranges map[string][2]int) []GroupRates {
+		result, err := Run(t.Context(), inGroups(t, people, ranges), nil, nil, Options{})
+		require.NoError(t, err)
+		return result.Plain.ByGroup.Groups
+	}
+	ranges := map[string][2]int{"alone": {54, 55}}
+	for i := range 130 {
+		ranges[fmt.Sprintf("g=%03d", i)] = [2]int{i / 20, 10 + i/5}
+	}
+	all := breakdown(ranges)
+	require.Len(t, all, 130)
+	assert.Positive(t, all[129].FMR.Rate)
+	for _, i := range []int{0, 63, 64, 127, 128, 129} {
+		assert.Equal(t, all[i:i+1], breakdown(map[string][2]int{all[i].Name: ranges[all[i].Name]}))
+	}
+}
+
 func TestMoreKeysAreNoMoreEvidence(t *testing.T) {
 	data := inGroups(t, synthetic.New(1, 64).People(60, 4, 0.45), map[string][2]int{"all": {0, 60}})
 	measure := func(keys int) GroupRates {
