@@ -56,7 +56,8 @@ type auditLine struct {
 
 func parseAuditLine(line []byte) (parsed auditLine) {
 	parse, parts := parseJSONRecords, splitBefore(jsonStart, line)
-	if textAudit.Match(line) {
+	// The plain search spares a JSON line the pattern, which costs more than decoding it.
+	if bytes.Contains(line, []byte(server.AuditMessage+" ")) && textAudit.Match(line) {
 		if bare := quoted.ReplaceAll(line, []byte(`""`)); textAudit.Match(bare) {
 			parse, parts = parseTextRecord, splitBefore(textStart, bare)
 		}
