@@ -1,6 +1,6 @@
 import type { CredentialInfo } from "../../server/admin.js";
 import { html, setText } from "../dom.js";
-import { type DeviceTexts, nameOf, setNamedText, withDate } from "./words.js";
+import { type DeviceTexts, nameOf, setNamedText } from "./words.js";
 
 export interface RowActions {
   ask(device: CredentialInfo): void;
@@ -14,6 +14,7 @@ export interface RowState {
   asked: boolean;
   /** Some device is being removed. */
   busy: boolean;
+  formatDate(time: number): string;
 }
 
 let rows = 0;
@@ -72,7 +73,7 @@ export class Row {
     });
   }
 
-  render(device: CredentialInfo, { here, removable, asked, busy }: RowState, texts: DeviceTexts): void {
+  render(device: CredentialInfo, { here, removable, asked, busy, formatDate }: RowState, texts: DeviceTexts): void {
     setText(this.#name, nameOf(texts, device));
     setText(this.#here, here ? texts.get("this_device") : "");
     const { passkey } = device;
@@ -80,8 +81,9 @@ export class Row {
     setText(this.#status, texts.find(`status.${device.status}`) ?? "");
     this.#status.classList.toggle("problem", device.status !== "active");
 
-    setText(this.#enrolled, withDate(texts, "enrolled", device.createdAt));
-    setText(this.#used, device.lastUsedAt ? withDate(texts, "used", device.lastUsedAt) : texts.get("unused"));
+    const { createdAt, lastUsedAt } = device;
+    setText(this.#enrolled, texts.get("enrolled", { date: formatDate(createdAt) }));
+    setText(this.#used, lastUsedAt ? texts.get("used", { date: formatDate(lastUsedAt) }) : texts.get("unused"));
 
     setText(this.remove, texts.get("button.remove"));
     this.remove.ariaLabel = texts.get("label.remove", { name: nameOf(texts, device) });

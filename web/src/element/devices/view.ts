@@ -1,3 +1,4 @@
+import { dateFormatter } from "../../client/date.js";
 import { adopt, html, ignoreRepeats, setText } from "../dom.js";
 import { Row, type RowActions } from "./row.js";
 import { keyOf, type State } from "./state.js";
@@ -95,11 +96,12 @@ export class View {
 
   #renderRows({ devices = [], held, chosen, removing }: State, texts: DeviceTexts, removable: boolean): void {
     const rows = new Map<string, Row>();
+    const formatDate = dateFormatter(texts.locale);
     this.#asked = undefined;
     for (const device of devices) {
       const row = this.#rows.get(keyOf(device)) ?? new Row(this.#actions);
       const asked = chosen !== undefined && keyOf(chosen) === keyOf(device);
-      row.render(device, { here: held.has(device.id), removable, asked, busy: removing }, texts);
+      row.render(device, { here: held.has(device.id), removable, asked, busy: removing, formatDate }, texts);
       rows.set(keyOf(device), row);
       if (asked) this.#asked = row;
     }

@@ -1,4 +1,3 @@
-import { formatDate } from "../../client/date.js";
 import type { CredentialInfo } from "../../server/admin.js";
 import { html } from "../dom.js";
 import type { Texts } from "../language.js";
@@ -8,10 +7,6 @@ export type DeviceTexts = Texts<DeviceStringKey>;
 
 export function nameOf(texts: DeviceTexts, device: CredentialInfo): string {
   return String(device.label ?? "").trim() || texts.get("unnamed");
-}
-
-export function withDate(texts: DeviceTexts, key: DeviceStringKey, time: number): string {
-  return texts.get(key, { date: formatDate(time, texts.locale) });
 }
 
 /** The label is isolated, so that its direction cannot reorder the sentence around it. */
