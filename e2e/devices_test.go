@@ -24,7 +24,7 @@ type devicesPage struct {
 }
 
 // openDevices sets the properties before the element is defined. They are JavaScript, and replace the working ones.
-func openDevices(t *testing.T, browser *chromium.Browser, site accountSite, user, properties string) devicesPage {
+func openDevices(t testing.TB, browser *chromium.Browser, site accountSite, user, properties string) devicesPage {
 	page := openWidgetPage(t, browser, site.URL)
 	page.Do(chromedp.EmulateViewport(400, 900))
 	page.exec(fmt.Sprintf(`

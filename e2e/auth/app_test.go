@@ -40,7 +40,7 @@ type app struct {
 	behind atomic.Int64
 }
 
-func startApp(t *testing.T, config object) *app {
+func startApp(t testing.TB, config object) *app {
 	port := webtest.FreePort(t)
 	a := &app{origin: "http://127.0.0.1:" + port, people: synthetic.New(1, servertest.Policy.Dim)}
 	a.api = servertest.Start(t, server.Config{
@@ -69,7 +69,7 @@ func startApp(t *testing.T, config object) *app {
 }
 
 // startProcess returns the URL of one more process on the same database.
-func (a *app) startProcess(t *testing.T, port string) string {
+func (a *app) startProcess(t testing.TB, port string) string {
 	a.config["port"] = port
 	config, err := json.Marshal(a.config)
 	require.NoError(t, err)
@@ -77,7 +77,7 @@ func (a *app) startProcess(t *testing.T, port string) string {
 	return "http://127.0.0.1:" + port
 }
 
-func startNode(t *testing.T, program, port string, args ...string) {
+func startNode(t testing.TB, program, port string, args ...string) {
 	dir := webtest.BuildOnce(t, "auth", func(dir string) {
 		webtest.DependOn(t, "web/src")
 		webtest.Run(t, filepath.Join(webtest.Root(t), "web"), "node_modules/.bin/esbuild", "--bundle", "--platform=node", "--format=esm",
@@ -126,7 +126,7 @@ func (a *app) whileHeld(t *testing.T, served bool, action, interruption func()) 
 }
 
 // ageSessions makes a user's sessions so old.
-func (a *app) ageSessions(t *testing.T, u user, age time.Duration) {
+func (a *app) ageSessions(t testing.TB, u user, age time.Duration) {
 	a.update(t, "session", where("userId", u.id), object{"createdAt": time.Now().UTC().Add(-age)})
 }
 
@@ -139,7 +139,7 @@ func (a *app) faces(t *testing.T, u user) []protocol.CredentialInfo {
 func where(field string, value any) []object { return []object{{"field": field, "value": value}} }
 
 // update changes rows in Better Auth's database.
-func (a *app) update(t *testing.T, model string, where []object, fields object) {
+func (a *app) update(t testing.TB, model string, where []object, fields object) {
 	reply := a.newBrowser(t).must("/test/update", object{"model": model, "where": where, "update": fields})
 	require.Positive(t, reply.Count)
 }
@@ -156,7 +156,7 @@ type user struct {
 	id, email string
 }
 
-func (a *app) newUser(t *testing.T, name ...string) user {
+func (a *app) newUser(t testing.TB, name ...string) user {
 	u := user{browser: a.newBrowser(t), email: strings.ToLower(rand.Text()) + "@example.com"}
 	u.id = u.must("/sign-up/email", object{"name": cmp.Or(append(name, "User")...), "email": u.email, "password": password}).User.ID
 	return u

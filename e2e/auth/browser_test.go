@@ -19,7 +19,7 @@ import (
 
 // A browser is a jar of cookies.
 type browser struct {
-	t    *testing.T
+	t    testing.TB
 	app  *app
 	http *http.Client
 	// bearer, if set, is a session token to send in place of a cookie.
@@ -28,7 +28,7 @@ type browser struct {
 	origin string
 }
 
-func (a *app) newBrowser(t *testing.T) *browser {
+func (a *app) newBrowser(t testing.TB) *browser {
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -135,7 +135,7 @@ func with(proof object, action string) object {
 	return object{"token": proof["token"], "nonce": proof["nonce"], "action": action}
 }
 
-func (a *app) signInByFace(t *testing.T, f face) *browser {
+func (a *app) signInByFace(t testing.TB, f face) *browser {
 	t.Helper()
 	b := a.newBrowser(t)
 	b.must("/sign-in/face", b.signInProof(f))

@@ -55,7 +55,8 @@ func servedSchemes() []string {
 }
 
 func allRows() []row {
-	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), packageRows(), browserRows(), cameraRows(), serverRows(), workerRows())
+	return slices.Concat(libraryRows(), paperRows(), plainRows(), toolRows(), commandRows(), operatorRows(), packageRows(),
+		applicationRows(), browserRows(), cameraRows(), serverRows(), workerRows())
 }
 
 // eachProfile calls add for every scheme and dimension. Only the usual profiles go through every interface.
