@@ -153,7 +153,8 @@ func testDemoFaults(t *testing.T, command string) {
 	t.Run("a file does not change the model", func(t *testing.T) {
 		page := open(t, "eve")
 		page.press(`label:has([value="file"])`)
-		rows, err := json.Marshal(synthetic.New(7, 128).People(1, 3, 0.8)[0])
+		// Alike enough for either built-in model, since a demo without the weights has only the older one.
+		rows, err := json.Marshal(synthetic.New(7, 128).People(1, 3, 0.97)[0])
 		require.NoError(t, err)
 		page.choose(t, "eve.json", string(rows))
 		assert.Contains(t, page.press("#enroll"), "have 128 values, but sample takes 512. Under Model, choose")
@@ -204,7 +205,11 @@ func testDemoFaults(t *testing.T, command string) {
 		page := open(t, "ida")
 		page.press(`label:has([value="camera"])`)
 		useDrawnFace(t, page.Page)
-		chromium.Call[chromedp.Void](page.Page, `() => { document.querySelector("face-login").liveness = false }`)
+		page.Wait(`document.querySelector("#model").length > 0`)
+		chromium.Call[chromedp.Void](page.Page, `() => {
+			const [model] = document.querySelector("#model")[0].text.split(" ");
+			Object.assign(document.querySelector("face-login"), { liveness: false, embedder: { ...stage.drawnEmbedder, model } });
+		}`)
 		require.Equal(t, "sign_in", runElement(page.Page))
 		defer front.replace("/demo/api/verify", dropConnection)()
 		assert.Equal(t, "refused", runElement(page.Page))
