@@ -74,12 +74,14 @@ export class FaceLogin extends BaseElement {
   /** Unset while the element is idle. */
   #status: Status | undefined;
   #running: AbortController | undefined;
-  #connected: AbortController | undefined;
+  #warming: AbortController | undefined;
   /** The action that the latest ceremony began with. */
   #fixedAction: string | undefined;
   /** Since the last success. */
   #refusals = 0;
   #hookListener: [type: string, listener: unknown] | undefined;
+  /** Back can restore the page as it was left, with a result that is no longer true. */
+  readonly #onPageHide = () => this.cancel();
 
   get strings(): Strings {
     return this.#texts.own;
@@ -133,16 +135,16 @@ export class FaceLogin extends BaseElement {
 
   connectedCallback(): void {
     upgradeProperties(this, [...ATTRIBUTES, ...FLAGS, "strings"]);
-    const { signal } = (this.#connected = new AbortController());
-    // Back can restore the page as it was left, with a result that is no longer true.
-    window.addEventListener("pagehide", () => this.cancel(), { signal });
+    window.addEventListener("pagehide", this.#onPageHide);
     this.#texts.connect();
     this.#render();
-    void warmUp(this, () => this.#settings(undefined), signal);
+    this.#warming = new AbortController();
+    void warmUp(this, () => this.#settings(undefined), this.#warming.signal);
   }
 
   disconnectedCallback(): void {
-    this.#connected?.abort();
+    window.removeEventListener("pagehide", this.#onPageHide);
+    this.#warming?.abort();
     this.#texts.disconnect();
     this.cancel();
   }
@@ -158,6 +160,7 @@ export class FaceLogin extends BaseElement {
   async #run(chosenUser?: string): Promise<void> {
     if (this.#running || !this.isConnected) return;
     cancelLatest?.();
+    this.#warming?.abort();
     const running = (this.#running = new AbortController());
     const { signal } = running;
     cancelLatest = () => void (signal.aborted || this.state === "finishing" || this.cancel());

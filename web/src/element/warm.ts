@@ -12,7 +12,7 @@ const BLANK = { data: new Uint8ClampedArray(32 * 32 * 4), width: 32, height: 32 
 
 /**
  * Starting the model takes over a second even from the cache. So once `element` is shown, it starts for someone who has
- * a credential here, unless that would download it or hold up the page.
+ * a credential here, unless that would download it or hold up the page. A press should abort `signal`.
  */
 export async function warmUp(element: Element, read: () => Settings, signal: AbortSignal): Promise<void> {
   try {
@@ -22,11 +22,10 @@ export async function warmUp(element: Element, read: () => Settings, signal: Abo
     const [client, embedder] = [createClient({ server, assets, keys, remember }), defaultEmbedder({ assets })];
     if (!(await client.credentials()).some(({ model }) => model === embedder.model)) return;
     const folder = assetsUrl(assets);
-    for (const file of [NETWORK, RUNTIME, DETECTOR]) if (!(await isCached(folder, file))) return;
-    await requireWorker(folder);
-    if (signal.aborted) return;
-    await embedder.detect(BLANK);
-    await selfTest(embedder);
+    for (const file of [NETWORK, RUNTIME, DETECTOR]) if (signal.aborted || !(await isCached(folder, file))) return;
+    for (const step of [() => requireWorker(folder), () => embedder.detect(BLANK), () => selfTest(embedder)]) {
+      if (!signal.aborted) await step();
+    }
   } catch {
     // A press meets the same fault, and reports it.
   }
